@@ -1,0 +1,180 @@
+//! The keeper process: it runs one job at a time, as asked on stdin, and answers on stdout.
+//!
+//! A job's folder is its whole state. The lock is on the output file, which the command inherits,
+//! so it is held while the keeper or the command lives. `pid` says that the command was started
+//! and `exit.json` says how it ended.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufRead, Write};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, getppid, kill_process_group};
+
+use crate::{Ended, Exit, Job, STDERR, STDIN, create_private_dir, interruption, tree};
+
+const TICK: Duration = Duration::from_millis(50);
+/// How long a process may stay, silent, after its closing event.
+const LINGER: Duration = Duration::from_secs(10);
+
+/// Says whether the output file of a job with a `stream` has come to its closing event.
+pub type Closed = fn(stream: &str, stdout: &Path) -> bool;
+
+/// The keeper's main loop. It returns when the engine has gone and the last job has ended.
+pub fn keep(closed: Closed) -> io::Result<()> {
+    tree::become_keeper();
+    let keeper = Keeper { engine: getppid(), interrupted: interruption()?, closed };
+    for line in io::stdin().lock().lines() {
+        let job: Job = serde_json::from_str(&line?)?;
+        let answer = keeper.ensure(&job).map_err(|error| format!("{}: {error}", job.folder.display()));
+        let mut stdout = io::stdout().lock();
+        writeln!(stdout, "{}", serde_json::to_string(&answer)?)?;
+        stdout.flush()?;
+    }
+    Ok(())
+}
+
+struct Keeper {
+    engine: Option<Pid>,
+    interrupted: Arc<AtomicBool>,
+    closed: Closed,
+}
+
+impl Keeper {
+    /// The job's result: that of an earlier keeper if there was one, else of running it now.
+    fn ensure(&self, job: &Job) -> io::Result<Ended> {
+        create_private_dir(&job.folder)?;
+        let stdout = File::options().create(true).append(true).open(job.stdout())?;
+        let (pid_file, exit_file) = (job.folder.join("pid"), job.folder.join("exit.json"));
+        let waiting_since = Instant::now();
+        loop {
+            let locked = match stdout.try_lock() {
+                Ok(()) => true,
+                Err(TryLockError::WouldBlock) => false,
+                Err(TryLockError::Error(error)) => return Err(error),
+            };
+            if let Some(ended) = fs::read(&exit_file).ok().and_then(|json| serde_json::from_slice(&json).ok())
+            {
+                return Ok(ended);
+            }
+            if locked {
+                break;
+            }
+            if getppid() != self.engine {
+                return Err(io::ErrorKind::BrokenPipe.into());
+            }
+            self.bound_orphan(job, &pid_file, waiting_since);
+            std::thread::sleep(TICK);
+        }
+        let started = Instant::now();
+        let exit = match File::create_new(&pid_file) {
+            Ok(pid_file) => self.run(job, &stdout, pid_file)?,
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Exit::Lost,
+            Err(error) => return Err(error),
+        };
+        let ended = Ended { exit, elapsed: started.elapsed() };
+        // On a full disk the engine still gets the answer, and a later adoption sees a lost job.
+        let _ = fs::write(exit_file, serde_json::to_vec(&ended)?);
+        Ok(ended)
+    }
+
+    /// A command whose keeper was killed has nobody to bound it, so the one that waits for it
+    /// does. A live keeper locks `pid`; the locked output proves that the command still lives.
+    fn bound_orphan(&self, job: &Job, pid_file: &Path, waiting_since: Instant) {
+        if (self.told_to_stop(job) || waiting_since.elapsed() > job.timeout)
+            && !crate::Lock::is_held(pid_file)
+        {
+            let group = fs::read_to_string(pid_file).ok().and_then(|pid| pid.parse().ok());
+            if let Some(group) = group.filter(|pid| *pid > 1).and_then(Pid::from_raw) {
+                let _ = kill_process_group(group, Signal::KILL);
+            }
+        }
+    }
+
+    fn told_to_stop(&self, job: &Job) -> bool {
+        self.interrupted.load(Ordering::Relaxed)
+            || job.stop_file.as_ref().is_some_and(|file| file.exists())
+            || (job.tethered && getppid() != self.engine)
+    }
+
+    fn run(&self, job: &Job, stdout: &File, mut pid_file: File) -> io::Result<Exit> {
+        pid_file.lock()?;
+        let Some((program, args)) = job.argv.split_first() else {
+            return Ok(Exit::NotStarted("the command is empty".into()));
+        };
+        let stderr =
+            if job.separate_stderr { File::create(job.folder.join(STDERR))? } else { stdout.try_clone()? };
+        // A file, unlike a pipe, ends by itself and cannot block on a child that never reads.
+        let stdin = match &job.stdin {
+            Some(text) => {
+                let path = job.folder.join(STDIN);
+                fs::write(&path, text)?;
+                File::open(path)?.into()
+            }
+            None => Stdio::null(),
+        };
+        let mut command = Command::new(program);
+        command.args(args).current_dir(&job.cwd).env("PWD", &job.cwd).process_group(0);
+        command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+        for (name, value) in &job.env {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        let pid = match command.spawn() {
+            Ok(child) => Pid::from_child(&child),
+            Err(_) if !job.cwd.is_dir() => {
+                return Ok(Exit::NotStarted(format!("there is no folder {}", job.cwd.display())));
+            }
+            Err(error) => return Ok(Exit::NotStarted(format!("{program}: {error}"))),
+        };
+        let _ = pid_file.write_all(pid.as_raw_pid().to_string().as_bytes());
+        let (sender, status) = mpsc::channel();
+        let reaper = std::thread::spawn(move || sender.send(tree::reap_until(pid)));
+        let exit = self.watch(job, &status, [stdout, &stderr]);
+        tree::end_all(pid);
+        let _ = reaper.join();
+        Ok(exit)
+    }
+
+    /// Waits for the command to exit or to reach one of its limits.
+    fn watch(&self, job: &Job, status: &mpsc::Receiver<i32>, outputs: [&File; 2]) -> Exit {
+        let started = Instant::now();
+        let (mut sizes, mut grew_at) = ([0; 2], [started; 2]);
+        let mut size_found_open = 0;
+        loop {
+            if let Ok(code) = status.recv_timeout(TICK) {
+                return Exit::Code(code);
+            }
+            for (index, file) in outputs.iter().enumerate() {
+                let size = file.metadata().map_or(0, |found| found.len());
+                if size != sizes[index] {
+                    (sizes[index], grew_at[index]) = (size, Instant::now());
+                }
+            }
+            let silence = grew_at[0].max(grew_at[1]).elapsed();
+            let limit = if self.told_to_stop(job) {
+                Some(Exit::Stopped)
+            } else if started.elapsed() > job.timeout {
+                Some(Exit::TimedOut)
+            } else {
+                job.idle_timeout.filter(|most| silence > *most).map(|_| Exit::Idle)
+            };
+            // A result that is already whole is kept, whichever limit ends the process.
+            if (limit.is_some() || grew_at[0].elapsed() > LINGER) && sizes[0] != size_found_open {
+                if job.stream.as_ref().is_some_and(|stream| (self.closed)(stream, &job.stdout())) {
+                    return Exit::Lingered;
+                }
+                size_found_open = sizes[0];
+            }
+            if let Some(exit) = limit {
+                return exit;
+            }
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! Starts, bounds, stops and adopts child processes, with their output on disk.
+//!
+//! Every [`Job`] runs under a *keeper*: a small process in a session of its own, which enforces
+//! the job's limits and ends all that it started. Keepers outlive a killed engine, and running a
+//! job twice runs its command once, so recovery is just running the same job again.
+//!
+//! All calls that depend on the operating system are in this crate. It is internal to proofrun:
+//! this API may change in any release.
+
+mod env;
+mod files;
+mod job;
+mod keeper;
+mod runner;
+mod tree;
+
+pub use env::{Env, GIT_VARIABLES, MODEL_KEYS};
+pub use files::{Lock, create_private_dir, head, tail, write_atomically};
+pub use job::{Ended, Exit, Job, STDERR, STDIN, STDOUT};
+pub use keeper::{Closed, keep};
+pub use runner::{KEEPER_ARG, Runner, interruption};
+pub use tree::kept_under;

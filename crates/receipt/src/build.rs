@@ -1,0 +1,38 @@
+//! The record of the build question.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// How the build question was answered, once per invocation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct BuildEvidence {
+    /// Null when a build exists and no answer was given.
+    pub answer: Option<Answer>,
+    /// What made the choice to go without evidence: the flag, or `chat-confirm`.
+    pub declared_by: Option<String>,
+    /// The build markers that were found, as repository-relative paths.
+    pub signals: Vec<String>,
+    pub actor: Actor,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Answer {
+    /// A verify command was given, and the engine runs it.
+    Attached,
+    /// No build marker was found.
+    NoneDetected,
+    /// The person opted out with a flag.
+    Declared,
+    /// A chat plan screen stated the absence and got a yes.
+    Disclosed,
+}
+
+/// Who typed a command, as far as its environment tells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Actor {
+    Agent,
+    Terminal,
+    Script,
+}

@@ -1,0 +1,83 @@
+//! The result of checking one change, and its approval.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Actor, Finding, Ledger, ToolChange, digest, name_of};
+
+/// Two git trees and the paths that differ between them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Change {
+    pub base: String,
+    pub head: String,
+    pub files: Vec<String>,
+}
+
+/// Whether the change could touch what an agent can do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Trigger {
+    Skip,
+    Run,
+    Unknown,
+}
+
+/// One run of the verify command, by the engine itself.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct CommandRun {
+    pub command: String,
+    /// The tree that the command started on.
+    pub tree: String,
+    /// Null when the command timed out.
+    pub exit: Option<i32>,
+    pub seconds: f64,
+    /// The end of the output, when the command failed.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub output: String,
+}
+
+impl CommandRun {
+    pub fn passed(&self) -> bool {
+        self.exit == Some(0)
+    }
+}
+
+/// All that a check learned. The default is that of a run which checked nothing.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Checked {
+    /// Null when nothing was checked.
+    pub change: Option<Change>,
+    /// Null when no verify command ran.
+    pub command: Option<CommandRun>,
+    /// What the evidence shows, one clause each, the strongest first.
+    #[serde(default)]
+    pub proof: Vec<String>,
+    pub trigger: Option<Trigger>,
+    pub tools: Vec<ToolChange>,
+    pub findings: Vec<Finding>,
+    pub ledger: Ledger,
+}
+
+impl Checked {
+    /// The id that approves the open items of this change and no other; `None` if none is open.
+    pub fn approval_id(&self) -> Option<String> {
+        let findings = self.findings.iter().filter(|finding| finding.needs_review());
+        let mut open: Vec<_> = findings
+            .map(|f| (f.rule.clone(), &f.subject, &f.source_ref))
+            .chain(self.ledger.open_gaps().map(|g| (name_of(&g.reason), &g.subject, &g.source_ref)))
+            .collect();
+        open.sort();
+        let head = self.change.as_ref().map(|change| &change.head);
+        (!open.is_empty()).then(|| digest(serde_json::json!([head, open]).to_string()))
+    }
+
+    /// Marks every open item as approved. Blocks and a failed command are left as they are.
+    pub fn approve(&mut self, actor: Actor) {
+        let Some(id) = self.approval_id() else { return };
+        let by = format!("approval {id} ({})", name_of(&actor));
+        for finding in self.findings.iter_mut().filter(|finding| finding.needs_review()) {
+            finding.approved_by = Some(by.clone());
+        }
+        self.ledger.accept(|_| Some(by.clone()));
+    }
+}

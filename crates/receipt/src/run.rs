@@ -1,0 +1,135 @@
+//! A run as its receipt shows it.
+
+use std::ops::AddAssign;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RunSummary {
+    pub id: String,
+    pub status: Status,
+    /// The receipt's verdict, repeated for lists of runs.
+    pub verdict: Option<crate::Verdict>,
+    /// The receipt's build answer, repeated for lists of runs.
+    pub build_answer: Option<crate::Answer>,
+    /// The goal, or the graph's name.
+    pub title: String,
+    /// The folder in which the run began.
+    pub folder: String,
+    /// RFC 3339.
+    pub started_at: String,
+    /// From the first journal record to the last.
+    pub seconds: f64,
+    /// Every attempt. Null when the cost of any is unknown.
+    pub cost_usd: Option<f64>,
+    /// The attempts whose cost is known.
+    pub known_cost_usd: f64,
+    pub tokens: Tokens,
+    pub waiting: Vec<Waiting>,
+    pub nodes: Vec<NodeSummary>,
+    /// The branches that hold the work of the run's worktrees.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lanes: Vec<Lane>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    Planning,
+    Running,
+    Paused,
+    /// Its engine died. `resume` continues it.
+    Abandoned,
+    Stopped,
+    Finished,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Waiting {
+    pub id: String,
+    pub kind: WaitKind,
+    /// The gate's prompt, the agent's question, or the reason for the pause.
+    pub message: String,
+    /// When a usage limit resets, in RFC 3339.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub until: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum WaitKind {
+    Gate,
+    Checkpoint,
+    Review,
+    Limit,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct NodeSummary {
+    pub id: String,
+    pub state: NodeState,
+    /// What a pass rests on.
+    pub basis: Option<Basis>,
+    /// Calls of this node, less those that met a usage limit.
+    pub attempts: u32,
+    /// Null when the cost of any attempt is unknown.
+    pub cost_usd: Option<f64>,
+    pub seconds: f64,
+    pub depends_on: Vec<String>,
+    /// Why the node failed, or what it delivered.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
+    /// How often the agent was told to decide a checkpoint for itself.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub checkpoints_auto_decided: u32,
+}
+
+fn is_zero(n: &u32) -> bool {
+    *n == 0
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum NodeState {
+    Pending,
+    Running,
+    Waiting,
+    Passed,
+    Failed,
+    Skipped,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Basis {
+    /// The engine ran a command that passed.
+    Verified,
+    /// The agent's reply said so.
+    SelfReported,
+    /// The process ended without an error.
+    ExitOnly,
+    /// A person said so.
+    Approved,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Lane {
+    pub name: String,
+    pub branch: String,
+    pub path: String,
+}
+
+/// Tokens as the agent CLIs reported them. `input` includes cached tokens.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Tokens {
+    pub input: u64,
+    pub output: u64,
+}
+
+impl AddAssign for Tokens {
+    fn add_assign(&mut self, more: Self) {
+        self.input = self.input.saturating_add(more.input);
+        self.output = self.output.saturating_add(more.output);
+    }
+}
