@@ -1,0 +1,20 @@
+//! The flags that name the verify command.
+
+use std::time::Duration;
+
+use clap::Args;
+use proofrun_graph::parse_duration;
+
+#[derive(Args, Clone)]
+pub struct VerifyArgs {
+    /// The command that builds and tests the project; proofrun runs it itself
+    #[arg(long, value_name = "CMD", value_parser = not_blank)]
+    pub verify_cmd: Option<String>,
+    /// The longest that the verify command may take
+    #[arg(long, value_name = "D", default_value = "30m", value_parser = parse_duration)]
+    pub verify_timeout: Duration,
+}
+
+pub fn not_blank(text: &str) -> Result<String, &'static str> {
+    if text.trim().is_empty() { Err("it is blank") } else { Ok(text.to_owned()) }
+}

@@ -1,0 +1,40 @@
+//! The `proofrun` binary: arguments, the terminal and exit codes. It is the only crate that prints
+//! or reads the environment.
+
+mod args;
+mod commands;
+mod context;
+mod exit;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::args::Cli;
+use crate::context::Context;
+use crate::exit::{Code, Failure};
+
+fn main() -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|first| first == proofrun_process::KEEPER_ARG) {
+        return proofrun_process::keep(|_, _| false).map_or(Code::Broken, |()| Code::Passed).into();
+    }
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => {
+            let _ = error.print();
+            return if error.use_stderr() { Code::Usage } else { Code::Passed }.into();
+        }
+    };
+    let json = cli.shared.json;
+    let outcome = Context::new(cli.shared).and_then(|context| commands::dispatch(cli.command, &context));
+    outcome.unwrap_or_else(|failure| report(&failure, json)).into()
+}
+
+fn report(failure: &Failure, json: bool) -> Code {
+    terminal::note(&format!("error: {}", failure.message));
+    if json {
+        terminal::json(&serde_json::json!({"schema": proofrun_receipt::SCHEMA, "error": failure.message}));
+    }
+    failure.code
+}

@@ -1,0 +1,7 @@
+//! The binary as people use it, with real git and real processes in a cleared environment.
+
+#![allow(clippy::unwrap_used, clippy::print_stderr)]
+
+mod support;
+
+mod usage;

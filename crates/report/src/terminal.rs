@@ -1,0 +1,83 @@
+//! What a terminal may be sent: colour, wrapped lines, and no control characters from anyone else.
+
+/// `text` without the characters that would let it drive a terminal or reorder what is shown.
+pub fn plain(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    let mut chars = text.chars().peekable();
+    while let Some(c) = chars.next() {
+        match c {
+            '\n' | '\t' => shown.push(c),
+            // A colour or cursor sequence goes as a whole, so that coloured output stays readable.
+            '\x1b' if chars.next_if_eq(&'[').is_some() => {
+                while chars.next_if(|c| ('0'..='?').contains(c)).is_some() {}
+                chars.next_if(char::is_ascii_alphabetic);
+            }
+            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {}
+            _ if c.is_control() => {}
+            _ => shown.push(c),
+        }
+    }
+    shown
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tone {
+    Good,
+    Bad,
+    Wait,
+    Quiet,
+}
+
+/// What the terminal can show. The default is for a pipe: no colour, no wrapping.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Style {
+    pub color: bool,
+    pub width: Option<usize>,
+}
+
+impl Style {
+    pub fn paint(self, tone: Tone, text: &str) -> String {
+        let code = match tone {
+            Tone::Good => "1;32",
+            Tone::Bad => "1;31",
+            Tone::Wait => "1;33",
+            Tone::Quiet => "2",
+        };
+        if self.color { format!("\x1b[{code}m{text}\x1b[0m") } else { text.to_owned() }
+    }
+
+    /// The lines of `text`, broken at spaces to fit after `indent` columns.
+    pub fn wrap(self, text: &str, indent: usize) -> Vec<String> {
+        let room = self.width.map_or(usize::MAX, |width| width.saturating_sub(indent).max(20));
+        let mut lines = Vec::new();
+        for paragraph in text.lines() {
+            let (mut line, mut used) = (String::new(), 0);
+            for word in paragraph.split_inclusive(' ') {
+                if used > 0 && used + word.trim_end().chars().count() > room {
+                    lines.push(std::mem::take(&mut line).trim_end().to_owned());
+                    used = 0;
+                }
+                line.push_str(word);
+                used += word.chars().count();
+            }
+            lines.push(line.trim_end().to_owned());
+        }
+        lines
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escapes_and_reordering_marks_are_dropped() {
+        assert_eq!(plain("\x1b[1;31mred\x1b[0m\r\n\x1b]0;t\x07é\u{202e}\u{9b}"), "red\n]0;té");
+    }
+
+    #[test]
+    fn lines_break_at_spaces() {
+        let style = Style { color: false, width: Some(24) };
+        assert_eq!(style.wrap("one two three four five six", 4), ["one two three four", "five six"]);
+    }
+}

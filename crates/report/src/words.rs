@@ -1,0 +1,35 @@
+//! Figures in words, the same in every format.
+
+use std::collections::BTreeMap;
+
+use proofrun_receipt::{RunSummary, name_of};
+
+/// "0.4s", "12s", "3m05s", "2h07m".
+pub fn elapsed(seconds: f64) -> String {
+    let whole = seconds as u64;
+    match whole {
+        0..10 => format!("{seconds:.1}s"),
+        10..60 => format!("{whole}s"),
+        60..3600 => format!("{}m{:02}s", whole / 60, whole % 60),
+        _ => format!("{}h{:02}m", whole / 3600, whole % 3600 / 60),
+    }
+}
+
+/// A run's cost. Unknown is never shown as free.
+pub fn cost(run: &RunSummary) -> String {
+    match run.cost_usd {
+        Some(usd) if usd > 0.0 && usd < 0.005 => "under $0.01".into(),
+        Some(usd) => format!("${usd:.2}"),
+        None if run.known_cost_usd > 0.0 => format!("at least ${:.2}", run.known_cost_usd),
+        None => "unknown".into(),
+    }
+}
+
+/// "2 loaded, 1 cleared", from the JSON names of the given values.
+pub fn tally<T: serde::Serialize>(values: impl IntoIterator<Item = T>) -> String {
+    let mut counts = BTreeMap::<String, usize>::new();
+    for value in values {
+        *counts.entry(name_of(&value)).or_default() += 1;
+    }
+    counts.iter().map(|(name, n)| format!("{n} {name}")).collect::<Vec<_>>().join(", ")
+}
