@@ -1,10 +1,12 @@
 //! The command line. Flags that several commands share live in this folder; each command's own
 //! flags live beside its code.
 
+mod controls;
 mod verify;
 
 use clap::{Args, Parser};
 
+pub use self::controls::ControlArgs;
 pub use self::verify::VerifyArgs;
 use crate::commands::Command;
 

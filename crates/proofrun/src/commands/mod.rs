@@ -1,13 +1,20 @@
 //! One file for each command.
 
+mod check;
+
 use clap::Subcommand;
 
 use crate::context::Context;
 use crate::exit::Result;
 
 #[derive(Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Judge a branch or the working tree; needs no model
+    Check(check::CheckArgs),
+}
 
 pub fn dispatch(command: Command, context: &Context) -> Result {
-    match command {}
+    match command {
+        Command::Check(args) => check::run(&args, context),
+    }
 }
