@@ -2,6 +2,7 @@
 //!
 //! Internal to proofrun: this API may change in any release.
 
+pub mod form;
 mod language;
 
 pub use language::Language;

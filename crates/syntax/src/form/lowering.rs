@@ -1,0 +1,298 @@
+//! What the four lowerings share: names, outlines, the nesting limit and small constructors.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::*;
+use crate::Node;
+
+pub(super) struct Lowering<'t> {
+    source: &'t str,
+    module: Module,
+    names: HashMap<&'t str, Name>,
+    /// The functions being lowered, innermost last.
+    open: Vec<(usize, HashSet<Name>)>,
+    depth: usize,
+    /// Python names declared `global` or `nonlocal` in the function being lowered.
+    pub outer_names: Vec<Name>,
+}
+
+impl<'t> Lowering<'t> {
+    pub fn new(source: &'t str, root: Node) -> Self {
+        let statements = if root.is_error() { vec![root] } else { children(root) };
+        let damaged = statements.into_iter().filter(Node::has_error).map(|statement| Damage {
+            line: line(first_error(statement)),
+            statement: statement.byte_range(),
+        });
+        Self {
+            source,
+            module: Module { damaged: damaged.collect(), ..Module::default() },
+            names: HashMap::new(),
+            open: Vec::new(),
+            depth: 0,
+            outer_names: Vec::new(),
+        }
+    }
+
+    pub fn finish(self, body: Vec<Expr>) -> Module {
+        Module { body, ..self.module }
+    }
+
+    pub fn declare(&mut self, declaration: Expr) {
+        self.module.declarations.push(declaration);
+    }
+
+    pub fn text(&self, node: Node) -> &'t str {
+        self.source.get(node.byte_range()).unwrap_or_default()
+    }
+
+    pub fn field_text(&self, node: Node, name: &str) -> &'t str {
+        field(node, name).map_or("", |child| self.text(child))
+    }
+
+    /// The identifier at `node`, noted as a mention of the enclosing function.
+    pub fn name(&mut self, node: Node) -> Name {
+        self.mention(self.text(node))
+    }
+
+    pub fn mention(&mut self, text: &'t str) -> Name {
+        let name = self.names.entry(text).or_insert_with(|| text.into()).clone();
+        if let Some((_, mentions)) = self.open.last_mut() {
+            mentions.insert(name.clone());
+        }
+        name
+    }
+
+    /// Runs `lower` one level deeper, or records damage past the limit.
+    pub fn nested<T>(&mut self, node: Node, or: T, lower: impl FnOnce(&mut Self) -> T) -> T {
+        if self.depth >= MAX_NESTING {
+            self.module.damaged.push(Damage { line: line(node), statement: node.byte_range() });
+            return or;
+        }
+        self.depth += 1;
+        let lowered = lower(self);
+        self.depth -= 1;
+        lowered
+    }
+
+    /// Lowers a function: `fill` sets its parameters and body.
+    pub fn function(
+        &mut self,
+        node: Node,
+        name: Option<Name>,
+        fill: impl FnOnce(&mut Self, &mut Function),
+    ) -> Expr {
+        let id = self.module.outlines.len();
+        let parent = self.open.last().map(|(parent, _)| *parent);
+        self.module.outlines.push(Outline { name: name.clone(), parent, mentions: Vec::new() });
+        self.open.push((id, HashSet::new()));
+        let mut function = Function {
+            id,
+            name,
+            doc: None,
+            receiver: Receiver::None,
+            getter: false,
+            params: Vec::new(),
+            body: Expr::Null,
+            line: line(node),
+        };
+        fill(self, &mut function);
+        if let Some((_, mentions)) = self.open.pop() {
+            self.module.outlines[id].mentions = mentions.into_iter().collect();
+        }
+        Expr::Function(Arc::new(function))
+    }
+
+    /// Gives an anonymous function the name that it is bound to.
+    pub fn christen(&mut self, value: &Expr, name: &Name) {
+        if let Expr::Function(function) = value {
+            self.module.outlines[function.id].name.get_or_insert_with(|| name.clone());
+        }
+    }
+
+    pub fn number(&self, node: Node) -> Expr {
+        self.text(node).replace('_', "").parse().map_or(Expr::Unknown, Expr::Number)
+    }
+
+    /// A quoted literal whose escapes follow C.
+    pub fn quoted(&mut self, node: Node) -> Expr {
+        let text = self.text(node);
+        self.literal(text.get(1..text.len().saturating_sub(1)).unwrap_or_default())
+    }
+
+    /// Text with escapes. A short one may be a key, so it counts as a mention.
+    pub fn literal(&mut self, text: &'t str) -> Expr {
+        if text.len() <= 16 && !text.contains(['\\', '\r']) {
+            return Expr::Text(self.mention(text));
+        }
+        Expr::Text(unescape(text).into())
+    }
+}
+
+fn first_error(mut node: Node) -> Node {
+    while !node.is_error() {
+        let Some(child) = node.children(&mut node.walk()).find(Node::has_error) else { break };
+        node = child;
+    }
+    node
+}
+
+fn unescape(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    let mut chars = text.chars().filter(|&c| c != '\r');
+    while let Some(c) = chars.next() {
+        if c != '\\' {
+            plain.push(c);
+            continue;
+        }
+        match chars.next() {
+            Some('n') => plain.push('\n'),
+            Some('t') => plain.push('\t'),
+            Some('r') => plain.push('\r'),
+            Some(kind @ ('x' | 'u' | 'U')) => {
+                let digits: String = match (kind, chars.clone().next()) {
+                    (_, Some('{')) => chars.by_ref().skip(1).take_while(|&c| c != '}').collect(),
+                    ('x', _) => chars.by_ref().take(2).collect(),
+                    ('u', _) => chars.by_ref().take(4).collect(),
+                    _ => chars.by_ref().take(8).collect(),
+                };
+                match u32::from_str_radix(&digits, 16).ok().and_then(char::from_u32) {
+                    Some(decoded) => plain.push(decoded),
+                    None => plain.extend(['\\', kind].into_iter().chain(digits.chars())),
+                }
+            }
+            Some('\n') | None => {}
+            Some(other) => plain.push(other),
+        }
+    }
+    plain
+}
+
+pub(super) fn line(node: Node) -> u32 {
+    u32::try_from(node.start_position().row + 1).unwrap_or(u32::MAX)
+}
+
+/// The named children, less comments.
+pub(super) fn children(node: Node) -> Vec<Node> {
+    let kept = |child: &Node| !child.is_extra() || child.is_error();
+    node.named_children(&mut node.walk()).filter(kept).collect()
+}
+
+pub(super) fn first(node: Node) -> Option<Node> {
+    children(node).first().copied()
+}
+
+pub(super) fn field<'n>(node: Node<'n>, name: &str) -> Option<Node<'n>> {
+    node.child_by_field_name(name)
+}
+
+pub(super) fn fields<'n>(node: Node<'n>, name: &str) -> Vec<Node<'n>> {
+    node.children_by_field_name(name, &mut node.walk()).filter(Node::is_named).collect()
+}
+
+/// The children of the child called `name`.
+pub(super) fn within<'n>(node: Node<'n>, name: &str) -> Vec<Node<'n>> {
+    field(node, name).map(children).unwrap_or_default()
+}
+
+pub(super) fn has_token(node: Node, token: &str) -> bool {
+    node.children(&mut node.walk()).any(|child| child.kind() == token)
+}
+
+pub(super) fn call(callee: Expr, args: Vec<Item>, node: Node) -> Expr {
+    Expr::Call(Box::new(Call { callee, args, line: line(node) }))
+}
+
+/// A call of one of the form's own operations.
+pub(super) fn operation(name: &str, args: Vec<Expr>, node: Node) -> Expr {
+    call(Expr::Name(name.into()), args.into_iter().map(Item::Plain).collect(), node)
+}
+
+pub(super) fn member(owner: Expr, name: impl Into<Name>) -> Expr {
+    Expr::Member(Box::new(owner), name.into())
+}
+
+pub(super) fn record(class: Option<Expr>, entries: Vec<Item>, node: Node) -> Expr {
+    Expr::Record(Box::new(Record { class, entries, line: line(node) }))
+}
+
+pub(super) fn bind(binding: Binding, pattern: Pattern, value: Expr) -> Expr {
+    Expr::Bind(binding, Box::new(pattern), Box::new(value))
+}
+
+pub(super) fn define(name: Name, value: Expr) -> Expr {
+    bind(Binding::Block, Pattern::Name(name), value)
+}
+
+pub(super) fn store(owner: Expr, key: Name, value: Expr) -> Expr {
+    bind(Binding::Existing, Pattern::Field(owner, Expr::Text(key)), value)
+}
+
+pub(super) fn lazy(value: Expr) -> Expr {
+    Expr::Lazy(Arc::new(value))
+}
+
+pub(super) fn branch(condition: Expr, then: Expr, otherwise: Expr) -> Expr {
+    Expr::If(Box::new([condition, then, otherwise]))
+}
+
+/// Code that may or may not run.
+pub(super) fn perhaps(body: Expr) -> Expr {
+    branch(Expr::Unknown, body, Expr::Null)
+}
+
+pub(super) fn each(binding: Binding, each: Pattern, over: Expr, body: Expr) -> Expr {
+    Expr::For(Box::new(Loop { binding, each, over, body }))
+}
+
+/// Parts that are evaluated for what they do, with no known value.
+pub(super) fn opaque(mut parts: Vec<Expr>) -> Expr {
+    if parts.is_empty() {
+        return Expr::Unknown;
+    }
+    parts.push(Expr::Unknown);
+    Expr::Block(parts)
+}
+
+pub(super) fn binary(operator: &str, left: Expr, right: Expr) -> Expr {
+    let op = match operator {
+        "+" => Op::Add,
+        "==" | "===" | "is" | "!=" | "!==" | "is not" => Op::Equal,
+        "&&" | "and" => Op::And,
+        "||" | "or" => Op::Or,
+        "??" => Op::Coalesce,
+        "in" | "not in" => Op::In,
+        "%" => Op::Format,
+        "|" => Op::Union,
+        _ => Op::Other,
+    };
+    let result = Expr::Binary(op, Box::new(left), Box::new(right));
+    match operator {
+        "!=" | "!==" | "is not" | "not in" => Expr::Not(Box::new(result)),
+        _ => result,
+    }
+}
+
+/// An expression on the left of an assignment.
+pub(super) fn target(expr: Expr) -> Pattern {
+    match expr {
+        Expr::Name(name) => Pattern::Name(name),
+        Expr::Member(owner, name) => Pattern::Field(*owner, Expr::Text(name)),
+        Expr::Index(owner, key) => Pattern::Field(*owner, *key),
+        Expr::List(items) => Pattern::List(
+            items
+                .into_iter()
+                .map(|item| match item {
+                    Item::Plain(part) => target(part),
+                    Item::Spread(part) => Pattern::Rest(Box::new(target(part))),
+                    _ => Pattern::Ignore,
+                })
+                .collect(),
+        ),
+        _ => Pattern::Ignore,
+    }
+}
+
+pub(super) fn param(pattern: Pattern, annotation: Option<Expr>, default: Option<Expr>) -> Param {
+    Param { pattern, annotation, default, keywords: false }
+}
