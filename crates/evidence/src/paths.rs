@@ -10,6 +10,19 @@ pub fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
+/// `path` as seen from `folder`, without `.` and `..`.
+pub fn join(folder: &str, path: &str) -> String {
+    let mut parts = Vec::new();
+    for part in folder.split('/').chain(path.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
+
 /// Whether `name` fits `pattern` in any letter case, where `*` stands for any run of characters.
 pub fn fits(pattern: &str, name: &str) -> bool {
     fn fit(pattern: &[u8], name: &[u8]) -> bool {

@@ -1,14 +1,23 @@
 //! Stage `build`: runs the command, and gives every changed file its entry.
 
+use std::time::Duration;
+
 use proofrun_git::Delta;
 use proofrun_receipt::{Answer, CommandRun, Finding, How, Ledger, OpenLedger, Reason, Stage, list, name_of};
 
-use crate::{Request, Result, Verify, cleared_by, ignored, signals};
+use crate::change::{Change, Layout};
+use crate::controls::{self, Doubt, Lab};
+use crate::role::Role;
+use crate::scratch::Scratch;
+use crate::tree::Tree;
+use crate::{Request, Result, Verify, gaming, ignored, paths, signals};
 
-/// The subject of a gap that is about no single file.
+/// The subjects of gaps that are about no single file.
 const WHOLE: &str = "the change";
+pub const COMMAND: &str = "the verify command";
 
 /// What the dynamic half learned of a change.
+#[derive(Default)]
 pub struct Examined {
     pub command: Option<CommandRun>,
     /// What the evidence shows, one clause each, the strongest first.
@@ -22,51 +31,84 @@ pub fn examine(request: &Request, deltas: &[Delta]) -> Result<Examined> {
     let mut ledger = OpenLedger::new(Stage::Build, deltas.iter().map(|delta| &delta.path));
     let mut open = Vec::new();
     for delta in deltas {
-        match cleared_by(&delta.path) {
-            Some(rule) => ledger.analyse(&delta.path, How::Cleared, Some(rule.to_owned())),
-            None => open.push(delta),
+        match Role::of(&delta.path) {
+            Role::Cleared(rule) => ledger.analyse(&delta.path, How::Cleared, Some(rule.to_owned())),
+            _ => open.push(delta),
         }
     }
-    let Some(verify) = request.verify else {
-        without_command(request, deltas, &open, &mut ledger);
-        return Ok(Examined {
-            command: None,
-            proof: Vec::new(),
-            findings: Vec::new(),
-            ledger: ledger.close()?,
-        });
-    };
+    let mut examined = Examined::default();
+    match request.verify {
+        Some(verify) => examined = with_command(request, verify, deltas, &open, &mut ledger)?,
+        None => without_command(request, deltas, &open, &mut ledger),
+    }
+    examined.ledger = ledger.close()?;
+    Ok(examined)
+}
+
+/// `open` holds those of `deltas` that no rule clears.
+fn with_command(
+    request: &Request,
+    verify: &Verify,
+    deltas: &[Delta],
+    open: &[&Delta],
+    ledger: &mut OpenLedger,
+) -> Result<Examined> {
+    let Request { repo, runner, env, folder, logs, stop_file, options, .. } = *request;
     let state = request.cache.parent().unwrap_or(request.cache);
-    for (top, file) in ignored::edited(request.repo, request.agent_windows, state)? {
-        let detail = format!("{file} changed while an agent ran, and git ignores it, so no diff shows how");
+    for (top, file) in ignored::edited(repo, request.agent_windows, state)? {
+        let detail = "it changed while an agent ran, and git ignores it, so no diff shows how";
         ledger.exclude(&top, Reason::IgnoredEdit, detail).source_ref = Some(file);
     }
     if deltas.is_empty() {
         ledger.exclude(WHOLE, Reason::NoChange, "no file differs from the base");
     }
-    let run = run(request, verify)?;
-    for delta in open {
-        if run.passed() {
-            ledger.analyse(&delta.path, How::CommandPassed, None);
-        } else {
-            ledger.exclude(&delta.path, Reason::CommandFailed, "the verify command failed");
+
+    (request.progress)(&format!("running `{}`", verify.command));
+    let head = Tree::read(repo, request.head)?;
+    let ignore_rules_changed = deltas.iter().any(|delta| paths::name(&delta.path) == ".gitignore");
+    let mut scratch = None;
+    let run = if request.head_is_working_tree {
+        verify.run(runner, env, folder, request.head, logs, stop_file)?
+    } else {
+        let scratch = scratch.insert(Scratch::open(request, &head, ignore_rules_changed)?);
+        scratch.lay(&Layout::default())?;
+        verify.record(runner, &scratch.job("verify", &verify.command, verify.timeout)?, request.head)?
+    };
+    let (passed, took) = (run.passed(), Duration::from_secs_f64(run.seconds));
+    let mut examined = Examined { command: Some(run), ..Examined::default() };
+    let mut exclude_all = |reason, why: &str, accepted_by: Option<&str>| {
+        for delta in open {
+            ledger.exclude(&delta.path, reason, why).accepted_by = accepted_by.map(String::from);
+        }
+    };
+    if !passed || open.is_empty() {
+        exclude_all(Reason::CommandFailed, "the verify command failed", None);
+        return Ok(examined);
+    }
+
+    let (base, folder) = (Tree::read(repo, request.base)?, signals::relative(repo, folder)?);
+    let change = Change::split(base, head, open, &verify.command, &folder);
+    if options.no_controls {
+        exclude_all(
+            Reason::NoControls,
+            "the command passed, and was not shown to check this file",
+            Some("--no-controls"),
+        );
+    } else {
+        let scratch =
+            scratch.map_or_else(|| Scratch::open(request, &change.head, ignore_rules_changed), Ok)?;
+        // The wires live in the lab, so it must outlast the reading of them.
+        let mut lab = Lab::new(request, verify, scratch, took);
+        match controls::observe(&mut lab, &change)? {
+            Ok(observed) => {
+                observed.enter(ledger, options.require_executed);
+                (examined.findings, examined.proof) = (observed.findings(), observed.proof());
+            }
+            Err(Doubt(reason, why)) => exclude_all(reason, &why, None),
         }
     }
-    Ok(Examined { command: Some(run), proof: Vec::new(), findings: Vec::new(), ledger: ledger.close()? })
-}
-
-fn run(request: &Request, verify: &Verify) -> Result<CommandRun> {
-    let Request { runner, env, folder, head, logs, stop_file, repo, .. } = *request;
-    (request.progress)(&format!("running `{}`", verify.command));
-    if request.head_is_working_tree {
-        return verify.run(runner, env, folder, head, logs, stop_file);
-    }
-    let copy = tempfile::tempdir()?;
-    let tree = copy.path().join("tree");
-    std::fs::create_dir(&tree)?;
-    let checkout = repo.git(["read-tree", "--reset", "-u", head]).env("GIT_WORK_TREE", &tree);
-    checkout.env("GIT_INDEX_FILE", copy.path().join("index")).text()?;
-    verify.run(runner, env, &tree.join(signals::relative(repo, folder)?), head, logs, stop_file)
+    examined.findings.extend(gaming::findings(&change));
+    Ok(examined)
 }
 
 fn without_command(request: &Request, deltas: &[Delta], open: &[&Delta], ledger: &mut OpenLedger) {

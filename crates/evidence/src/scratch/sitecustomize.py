@@ -1,0 +1,47 @@
+"""Makes an editable install import from proofrun's scratch copy, and not from the original.
+
+Python imports this module after it has read every .pth file, so both kinds of editable install are
+in place by now: folders on sys.path, and finders on sys.meta_path.
+"""
+
+import importlib.machinery
+import importlib.util
+import os
+import sys
+
+ORIGINAL, COPY = None, None
+
+
+def moved(path):
+    real = os.path.realpath(path) + os.sep
+    if real.startswith(ORIGINAL + os.sep) and not real.startswith(COPY + os.sep):
+        return os.path.normpath(COPY + real[len(ORIGINAL):])
+    return path
+
+
+class Redirected:
+    def __init__(self, finder):
+        self.finder = finder
+
+    def __getattr__(self, name):
+        return getattr(self.finder, name)
+
+    def find_spec(self, name, path=None, target=None):
+        spec = self.finder.find_spec(name, path, target)
+        if not (spec and spec.has_location and moved(spec.origin) != spec.origin):
+            return spec
+        if os.path.exists(moved(spec.origin)):
+            return importlib.util.spec_from_file_location(name, moved(spec.origin))
+        return None
+
+
+HERE = os.path.dirname(__file__)
+sys.path[:] = [moved(entry) for entry in sys.path if entry != HERE]
+sys.meta_path[:] = [
+    Redirected(finder) if "editable" in getattr(finder, "__module__", "") else finder for finder in sys.meta_path
+]
+
+# This module hides any other of its name, so that one is run in turn.
+hidden = importlib.machinery.PathFinder.find_spec("sitecustomize")
+if hidden and hidden.loader:
+    hidden.loader.exec_module(importlib.util.module_from_spec(hidden))
