@@ -1,7 +1,27 @@
-//! Text to a validated graph.
+//! Text to a validated [`Graph`]: fields, templates, fragments and the rules for plans.
 //!
-//! Internal to proofrun: this API may change in any release.
+//! Internal to proofrun: this API may change in any release. The graph file format is public.
 
+mod command;
+mod diagnostic;
 mod duration;
+mod fragments;
+mod keys;
+mod lint;
+mod load;
+mod model;
+mod plan;
+mod read;
+mod shape;
+mod template;
+mod yaml;
 
+pub use command::{Script, script};
+pub use diagnostic::{Diagnostic, Severity, suggest};
 pub use duration::parse_duration;
+pub use keys::schema;
+pub use load::{Loaded, Source, load};
+pub use model::*;
+pub use plan::{Ceiling, EDIT_TOOLS, MOST_STEPS, READ_TOOLS, json_in_prose, parse_plan};
+pub use shape::Edges;
+pub use template::{Token, TokenKind, expand, tokens};
