@@ -82,7 +82,6 @@ impl Repo {
 #[must_use]
 pub struct Git {
     command: Command,
-    name: String,
     input: Option<Vec<u8>>,
 }
 
@@ -96,10 +95,12 @@ impl Git {
         command.current_dir(folder).process_group(0).env("LC_ALL", "C").env("GIT_TERMINAL_PROMPT", "0");
         command.args(["--no-optional-locks", "--no-replace-objects"]);
         command.args(["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"]);
-        let settings = command.get_args().len();
-        command.args(args);
-        let name = command.get_args().nth(settings).unwrap_or_default().to_string_lossy().into_owned();
-        Self { command, name, input: None }
+        Self { command, input: None }.args(args)
+    }
+
+    pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        self.command.args(args);
+        self
     }
 
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
@@ -157,7 +158,9 @@ impl Git {
     }
 
     pub(crate) fn failure(&self, output: &Output) -> Error {
-        Error::Failed { command: self.name.clone(), message: line(&output.stderr) }
+        let mut words = self.command.get_args().map(OsStr::to_string_lossy);
+        let command = words.find(|word| !word.starts_with('-') && !word.contains('=')).unwrap_or_default();
+        Error::Failed { command: command.into_owned(), message: line(&output.stderr) }
     }
 }
 

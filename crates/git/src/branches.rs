@@ -1,0 +1,104 @@
+//! Worktrees, commits and merges, made without hooks and without touching another checkout's work.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use proofrun_process::Lock;
+
+use crate::{Repo, Result};
+
+/// The result of merging two commits.
+pub enum Merged {
+    Tree(String),
+    /// The paths in conflict.
+    Conflict(Vec<String>),
+}
+
+impl Repo {
+    /// Serialises changes to worktrees and branches across processes; git's own locks only fail.
+    pub fn lock(&self) -> Result<Lock> {
+        Ok(Lock::wait(&self.common_dir().join("proofrun.lock"))?)
+    }
+
+    /// The branch that is checked out here, by its short name.
+    pub fn branch(&self) -> Result<Option<String>> {
+        let name = self.git(["symbolic-ref", "--quiet", "HEAD"]).answer()?;
+        Ok(name.and_then(|name| name.strip_prefix("refs/heads/").map(String::from)))
+    }
+
+    pub fn tree_of(&self, commit: &str) -> Result<String> {
+        self.git(["rev-parse", "--verify", &format!("{commit}^{{tree}}")]).text()
+    }
+
+    pub fn is_ancestor(&self, older: &str, newer: &str) -> Result<bool> {
+        Ok(self.git(["merge-base", "--is-ancestor", older, newer]).answer()?.is_some())
+    }
+
+    /// Checks `branch` out in the new folder `path`, creating the branch at `start` if need be.
+    pub fn add_worktree(&self, path: &Path, branch: &str, start: &str) -> Result<()> {
+        if self.resolve(&format!("refs/heads/{branch}"))?.is_none() {
+            self.git(["branch", "--no-track", branch, start]).text()?;
+        }
+        // Twice forced, to take over the record that an interrupted try left of the same path.
+        let args = ["worktree", "add", "--quiet", "--force", "--force"].map(OsStr::new);
+        self.outside().args(args).args([path.as_os_str(), branch.as_ref()]).text().map(drop)
+    }
+
+    pub fn remove_worktree(&self, path: &Path) -> Result<()> {
+        self.outside().args(["worktree", "remove", "--force", "--force"]).args([path]).text().map(drop)
+    }
+
+    /// A call that finds the repository by its folder, as commands that act on other worktrees need.
+    fn outside(&self) -> crate::Git {
+        crate::Git::new(self.root(), [""; 0])
+    }
+
+    /// The worktree in which `branch` is checked out, if any.
+    pub fn checkout_of(&self, branch: &str) -> Result<Option<PathBuf>> {
+        let (wanted, mut path) = (format!("branch refs/heads/{branch}"), None);
+        for field in self.outside().args(["worktree", "list", "--porcelain", "-z"]).fields()? {
+            match field.strip_prefix("worktree ") {
+                Some(found) => path = Some(PathBuf::from(found)),
+                None if field == wanted => return Ok(path),
+                None => {}
+            }
+        }
+        Ok(None)
+    }
+
+    /// A commit of `tree`, by the person if git knows them and else by proofrun.
+    pub fn commit(&self, tree: &str, parents: &[&str], message: &str) -> Result<String> {
+        let mut git = self.git(["commit-tree", tree]).args(parents.iter().flat_map(|parent| ["-p", parent]));
+        for role in ["AUTHOR", "COMMITTER"] {
+            if self.git(["var", &format!("GIT_{role}_IDENT")]).text().is_err() {
+                git = git.env(&format!("GIT_{role}_NAME"), "proofrun");
+                git = git.env(&format!("GIT_{role}_EMAIL"), "proofrun@localhost");
+            }
+        }
+        git.input(message.replace('\0', "") + "\n").text()
+    }
+
+    /// Merges two commits in memory.
+    pub fn merge(&self, ours: &str, theirs: &str) -> Result<Merged> {
+        let mut git =
+            self.git(["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs]);
+        let output = git.output()?;
+        let text = String::from_utf8_lossy(&output.stdout);
+        let mut fields = text.split_terminator('\0').map(String::from);
+        match (output.status.code(), fields.next()) {
+            (Some(0), Some(tree)) => Ok(Merged::Tree(tree)),
+            (Some(1), Some(_)) => Ok(Merged::Conflict(fields.collect())),
+            _ => Err(git.failure(&output)),
+        }
+    }
+
+    /// The ignored files that match the patterns in the file `patterns`.
+    pub fn ignored_matching(&self, patterns: &Path) -> Result<Vec<String>> {
+        let listed = self
+            .git(["ls-files", "-z", "--others", "--ignored", "--exclude-from"])
+            .args([patterns])
+            .bytes()?;
+        let ignored = self.git(["check-ignore", "-z", "--stdin"]).input(listed).answer()?;
+        Ok(ignored.unwrap_or_default().split_terminator('\0').map(String::from).collect())
+    }
+}
