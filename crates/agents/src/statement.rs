@@ -1,0 +1,255 @@
+//! The one scanner for what an agent states about its own work.
+//!
+//! It reads lines in order and keeps only the latest statement. A marker's object runs until its
+//! braces balance, so nothing inside a torn marker can pass for a statement.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+const LABELS: [&str; 2] = ["PROOFRUN_RESULT", "DEVFLOW_RESULT"];
+const HUMAN: &str = "blocking-human";
+/// The most text of one marker that is kept. A longer one is malformed.
+const MOST_MARKER: usize = 1 << 20;
+
+/// What the agent said. It is a claim; [`crate::Outcome`] is the engine's judgement.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Claim {
+    Success {
+        verdict: Option<StatedVerdict>,
+        reason: String,
+    },
+    Failed {
+        reason: String,
+    },
+    Checkpoint {
+        reason: String,
+    },
+    /// There was a marker, and it could not be read. That is not the same as there being none.
+    Malformed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StatedVerdict {
+    Pass,
+    Gaps,
+}
+
+#[derive(Default)]
+pub(crate) struct Scanner {
+    /// Whether lines of JSON are searched, as they are in plain output.
+    search_json: bool,
+    open: Option<Marker>,
+    latest: Option<Claim>,
+}
+
+impl Scanner {
+    pub fn new(search_json: bool) -> Self {
+        Self { search_json, ..Self::default() }
+    }
+
+    pub fn scan(mut self, text: &str) -> Option<Claim> {
+        text.lines().for_each(|line| self.feed(line));
+        self.latest
+    }
+
+    pub fn latest(self) -> Option<Claim> {
+        self.latest
+    }
+
+    pub fn feed(&mut self, line: &str) {
+        if let Some(marker) = self.open.take_if(|marker| marker.depth > 0 || marker.could_begin(line)) {
+            return self.continue_marker(marker, line.trim_start_matches(['>', ' ', '\t']));
+        }
+        self.open = None;
+        let bare = without_markup(line);
+        if let Some(rest) = LABELS.iter().find_map(|label| after_label(bare, label)) {
+            self.latest = Some(Claim::Malformed);
+            let marker = Marker::default();
+            if marker.could_begin(rest) {
+                self.continue_marker(marker, rest);
+            }
+        } else if after_label(bare, "gate").is_some_and(names_a_human) {
+            self.latest = Some(Claim::Checkpoint { reason: String::new() });
+        } else if let Some(claim) = self.search_json.then(|| in_json_line(line)).flatten() {
+            self.latest = Some(claim);
+        }
+    }
+
+    fn continue_marker(&mut self, mut marker: Marker, text: &str) {
+        match marker.take(text) {
+            None => self.open = Some(marker),
+            Some(after) if after.chars().any(char::is_alphanumeric) => {}
+            Some(_) => self.latest = Some(parse(&marker.object)),
+        }
+    }
+}
+
+/// A marker's object while it is being read.
+#[derive(Default)]
+struct Marker {
+    object: String,
+    depth: usize,
+    in_string: bool,
+    escaped: bool,
+}
+
+impl Marker {
+    /// Whether `text` opens the object, or is only markup that may stand before it.
+    fn could_begin(&self, text: &str) -> bool {
+        let bare = without_markup(text);
+        let bare = strip_prefix_any_case(bare, "json").unwrap_or(bare).trim_start();
+        bare.is_empty() || bare.starts_with('{')
+    }
+
+    /// Reads on, and once the object closes gives the text after it.
+    fn take<'a>(&mut self, text: &'a str) -> Option<&'a str> {
+        let text = if self.depth == 0 { &text[text.find('{')?..] } else { text };
+        for (at, c) in text.char_indices().chain([(text.len(), '\n')]) {
+            if self.object.len() < MOST_MARKER {
+                self.object.push(c);
+            }
+            match c {
+                _ if self.escaped => self.escaped = false,
+                '\\' => self.escaped = self.in_string,
+                '"' => self.in_string = !self.in_string,
+                '{' if !self.in_string => self.depth += 1,
+                '}' if !self.in_string => self.depth -= 1,
+                _ => {}
+            }
+            if self.depth == 0 {
+                return Some(&text[at + 1..]);
+            }
+        }
+        None
+    }
+}
+
+fn parse(object: &str) -> Claim {
+    /// An optional field of the wrong type is ignored; a repeated field is an error.
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Fields {
+        status: String,
+        reason: Value,
+        verdict: Value,
+        checkpoint: Value,
+    }
+    let fields: Fields = serde_json::from_str(object).unwrap_or_default();
+    let reason = fields.reason.as_str().unwrap_or_default().to_owned();
+    let verdict = match fields.verdict.as_str() {
+        Some("pass") => Some(StatedVerdict::Pass),
+        Some("gaps") => Some(StatedVerdict::Gaps),
+        _ => None,
+    };
+    match fields.status.as_str() {
+        "success" => Claim::Success { verdict, reason },
+        "failed" if fields.checkpoint == HUMAN => Claim::Checkpoint { reason },
+        "failed" => Claim::Failed { reason },
+        _ => Claim::Malformed,
+    }
+}
+
+/// `line` after any list, quote, heading, emphasis or code markup.
+fn without_markup(mut line: &str) -> &str {
+    loop {
+        line =
+            line.trim_start_matches(|c: char| c.is_whitespace() || "-+*•>#_~`\u{feff}\u{fffd}".contains(c));
+        let numbered = line
+            .strip_prefix(|c: char| c.is_ascii_digit())
+            .and_then(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(['.', ')']));
+        match numbered.or_else(|| strip_prefix_any_case(line, "[x]")).or_else(|| line.strip_prefix("[ ]")) {
+            Some(rest) => line = rest,
+            None => return line,
+        }
+    }
+}
+
+fn strip_prefix_any_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+    text.split_at_checked(prefix.len())
+        .filter(|(start, _)| start.eq_ignore_ascii_case(prefix))
+        .map(|(_, rest)| rest)
+}
+
+/// What follows `label` and its colon, with the emphasis around the colon dropped.
+fn after_label<'a>(bare: &'a str, label: &str) -> Option<&'a str> {
+    const EMPHASIS: [char; 5] = ['*', '_', '`', ' ', '\t'];
+    let rest = strip_prefix_any_case(bare, label)?.trim_start_matches(EMPHASIS).strip_prefix(':')?;
+    Some(rest.trim_start_matches(EMPHASIS))
+}
+
+fn names_a_human(value: &str) -> bool {
+    strip_prefix_any_case(value, HUMAN)
+        .is_some_and(|rest| !rest.starts_with(|c: char| c.is_alphanumeric() || c == '-'))
+}
+
+fn in_json_line(line: &str) -> Option<Claim> {
+    let line = line.trim_start_matches(['\u{feff}', ' ', '\t']);
+    let lower = line.starts_with(['{', '[', '"']).then(|| line.to_ascii_uppercase())?;
+    let marked = LABELS.iter().any(|label| lower.contains(label));
+    if !marked && !lower.contains("BLOCKING-HUMAN") {
+        return None;
+    }
+    match serde_json::from_str(line) {
+        Ok(value) => in_json(&value),
+        // Torn or too deep, and it may hold a later statement than the last one read.
+        Err(error) => (marked && (error.is_eof() || error.to_string().contains("recursion")))
+            .then_some(Claim::Malformed),
+    }
+}
+
+fn in_json(value: &Value) -> Option<Claim> {
+    match value {
+        Value::String(text) => Scanner::new(true).scan(text),
+        Value::Array(items) => items.iter().rev().find_map(in_json),
+        // Fields have no order, so the most cautious ordinary outcome wins.
+        Value::Object(fields) => fields.values().filter_map(in_json).min_by_key(|claim| match claim {
+            Claim::Failed { .. } => 0,
+            Claim::Malformed => 1,
+            Claim::Success { verdict: Some(StatedVerdict::Gaps), .. } => 2,
+            Claim::Success { .. } => 3,
+            Claim::Checkpoint { .. } => 4,
+        }),
+        _ => None,
+    }
+}
+
+/// Whether a line of `reply`, outside code fences, opens a `<task>` tag with `gate="blocking-human"`.
+pub fn declares_human_task(reply: &str) -> bool {
+    let mut fence: Option<&str> = None;
+    reply.lines().map(str::trim).any(|line| {
+        let run =
+            ['`', '~'].into_iter().map(|mark| &line[..line.len() - line.trim_start_matches(mark).len()]);
+        match (run.max().filter(|run| run.len() >= 3), fence) {
+            (Some(run), None) => fence = Some(run),
+            (Some(run), Some(open)) if run == line && run.starts_with(open) => fence = None,
+            (None, None) => return gated_task(line),
+            _ => {}
+        }
+        false
+    })
+}
+
+fn gated_task(line: &str) -> bool {
+    let Some(mut rest) = line.strip_prefix("<task") else { return false };
+    while let Some((name, after)) =
+        rest.strip_prefix(char::is_whitespace).and_then(|rest| rest.split_once('='))
+    {
+        let Some((value, after)) =
+            ['"', '\''].iter().find_map(|quote| after.strip_prefix(*quote)?.split_once(*quote))
+        else {
+            return false;
+        };
+        if name.contains('>') {
+            return false;
+        }
+        if name.trim() == "gate" {
+            return value == HUMAN;
+        }
+        rest = after;
+    }
+    false
+}
+
+#[cfg(test)]
+mod tests;
