@@ -54,10 +54,10 @@ fn stream(runtime: Runtime, early: &str, tool: &str, last: &str) -> String {
         ],
         _ => vec![
             json!({"type": "text", "sessionID": "s", "part": {"text": early}}),
-            json!({"type": "step_finish", "part": {"reason": "tool-calls"}}),
-            json!({"type": "text", "part": {"text": last}}),
+            json!({"type": "step_finish", "sessionID": "s", "part": {"reason": "tool-calls"}}),
+            json!({"type": "text", "sessionID": "s", "part": {"text": last}}),
             json!({"type": "text", "sessionID": "subagent", "part": {"text": tool}}),
-            json!({"type": "step_finish", "part": {"reason": "stop"}}),
+            json!({"type": "step_finish", "sessionID": "s", "part": {"reason": "stop"}}),
         ],
     })
 }
