@@ -54,6 +54,8 @@ pub struct Change {
     /// The changed files that no rule clears.
     pub files: Vec<File>,
     pub reach: Reach,
+    /// Whether the scripts that the command reaches let more failures pass than they did.
+    pub ignores_more_failures: bool,
     /// Every test that the changed files held at base, and hold at head, without its white space.
     pub old_tests: BTreeSet<String>,
     pub new_tests: BTreeSet<String>,
@@ -67,6 +69,7 @@ impl Change {
             reach.follow(tree, command, folder);
             reach
         });
+        let ignores_more_failures = !old.setup.is_empty() && reach.leniency > old.leniency;
         reach.setup.extend(old.setup);
         let file = |delta: &&Delta| File {
             path: delta.path.clone(),
@@ -81,16 +84,20 @@ impl Change {
         let mut files: Vec<_> = deltas.iter().map(file).collect();
         let old_tests = files.iter().flat_map(|file| essences(&file.base)).collect();
         let new_tests = files.iter().flat_map(|file| essences(&file.head)).collect();
-        let mut change = Self { base, head, files: Vec::new(), reach, old_tests, new_tests };
+        let mut change =
+            Self { base, head, files: Vec::new(), reach, ignores_more_failures, old_tests, new_tests };
         let projects = change.new_projects(&files);
         for file in &mut files {
             change.divide(file);
             // Nothing at base can be run in place of a new project's checks, or of a new test file
-            // that the command asks for by name.
+            // that the command asks for by name or that inline tests have moved to.
             let in_new_project = std::path::Path::new(&file.path)
                 .ancestors()
                 .any(|up| projects.contains(&*up.to_string_lossy()));
-            if in_new_project || file.added && file.role.is_test() && change.reach.names(&file.path) {
+            let new_test = file.added && file.role.is_test();
+            let took_inline_tests =
+                file.path.ends_with(".rs") && !essences(&file.head).is_disjoint(&change.old_tests);
+            if in_new_project || new_test && (took_inline_tests || change.reach.names(&file.path)) {
                 file.old_checks = None;
             }
         }

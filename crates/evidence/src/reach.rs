@@ -25,6 +25,8 @@ const MOST: usize = 500;
 
 static JOINTS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\n|;|&&|\|\|"));
 static CAPTURED: LazyLock<Regex> = LazyLock::new(|| pattern(r"\$\(|`|\|\s*(diff|cmp|grep)\b|[^2&]>\s*[\w.]"));
+static LENIENT: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?m)(\|\||;)\s*(true\b|:\s|:$)|\bexit 0\b|set \+e|^@?-[\w./]"));
 static RUNS_CHECKS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"\b(pytest|unittest|jest|vitest|mocha|node --test|(cargo|go|npm|pnpm|yarn|make) (run )?(test|check))\b",
@@ -45,6 +47,8 @@ pub struct Reach {
     pub shadows: BTreeSet<String>,
     /// Every word of every command that was read.
     pub words: Vec<String>,
+    /// How often a script ignores an exit status, less how often one stops at the first failure.
+    pub leniency: isize,
     seen: BTreeSet<(String, String)>,
 }
 
@@ -68,11 +72,13 @@ impl Reach {
         if self.seen.len() >= MOST || !self.seen.insert((folder.to_owned(), script.to_owned())) {
             return;
         }
+        self.leniency +=
+            LENIENT.find_iter(script).count().cast_signed() - isize::from(script.contains("set -e"));
         let mut folder = folder.to_owned();
         for line in
             JOINTS.split(&script.replace("\\\n", " ")).filter(|line| !line.trim_start().starts_with('#'))
         {
-            for command in line.split('|') {
+            for command in line.trim_start_matches(['@', '-']).split('|') {
                 let words =
                     command.split_whitespace().map(|word| word.trim_matches(['"', '\'', '(', ')', '@']));
                 let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
@@ -209,7 +215,7 @@ impl<'a> Makefile<'a> {
                 for target in targets.iter().take(16) {
                     let rule = file.rules.entry(target).or_default();
                     rule.0.extend(needs.split_whitespace());
-                    rule.1.push(recipe.trim_start().trim_start_matches(['@', '-']));
+                    rule.1.push(recipe.trim_start());
                 }
             };
             if line.starts_with([' ', '\t']) {

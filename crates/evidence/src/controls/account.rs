@@ -60,6 +60,10 @@ impl Observed<'_> {
             let why = "it is over 2 MiB or nested too deeply, so its tests cannot be told from its source";
             return Err(Doubt(Reason::TooLarge, why.to_owned()));
         }
+        let unguarded = file.old_checks.is_some() && self.canaries.files.is_empty();
+        if unguarded && self.change.ignores_more_failures && self.change.reach.setup.contains(&file.path) {
+            return Err(unchecked("it now ignores an exit status, and no canary can show which"));
+        }
         let sabotage = match self.sabotaged.get(&*file.path) {
             Some(Sabotaged::Unclear(doubt)) => return Err(doubt.clone()),
             Some(Sabotaged::Unnoticed) => {
@@ -132,46 +136,37 @@ impl Observed<'_> {
             .count();
         let sabotage = (noticed > 0).then(|| match self.sabotaged.len() {
             1 => "the command fails when the changed file is broken".to_owned(),
-            all => format!("the command fails when {noticed} of the {all} changed files are broken"),
+            all if all == noticed => format!("the command fails when the {all} changed files are broken"),
+            all => format!("the command fails when {noticed} of {all} changed files are broken"),
         });
-        let canary = match self.canaries.noticed {
-            _ if self.is_silenced() => None,
-            true => Some("the command fails when its tests are made to fail".to_owned()),
-            false => self.without_canary().map(String::from),
-        };
         let held = matches!(self.base_checks, BaseChecks::Held)
             .then(|| "the tests and set-up of the base pass too".to_owned());
         let functions: Vec<_> = self.clean.traced.iter().flat_map(|traced| self.fates(traced)).collect();
         let depth = depth::sentence(&functions, 4);
         let same = self.before.as_ref().filter(|before| before.end == End::Passed);
         let same = same.map(|_| "the command also passes without this change".to_owned());
-        let clauses = match self.only_builds() {
-            true => [canary, self.dependence(), sabotage, depth, held, same],
-            false => [self.dependence(), sabotage, depth, held, canary, same],
+        let (limit, canary) = match self.canary_clause() {
+            Some((true, clause)) => (Some(clause.to_owned()), None),
+            other => (None, other.map(|(_, clause)| clause.to_owned())),
         };
-        clauses.into_iter().flatten().collect()
+        [limit, self.dependence(), sabotage, canary, depth, held, same].into_iter().flatten().collect()
     }
 
-    /// Whether the command can fail, and yet no test that it could run has a say in that.
-    fn only_builds(&self) -> bool {
-        let other_tests = || {
-            self.change.head.files.keys().any(|path| Role::of(path).is_test() && matches(OTHER_CODE, path))
-        };
-        let unread = self.canaries.files.is_empty() && (other_tests() || !self.change.reach.setup.is_empty());
+    /// What the canary showed, and whether that limits all else and so belongs in the headline.
+    fn canary_clause(&self) -> Option<(bool, &'static str)> {
         let no_runner = self.clean.run.report.ran.is_none();
-        !self.canaries.noticed && self.canaries.unclear.is_none() && no_runner && !unread && self.can_fail()
-    }
-
-    fn without_canary(&self) -> Option<&'static str> {
+        let has_tests = || self.change.head.files.keys().any(|path| Role::of(path).is_test());
         match self.canaries.files.is_empty() {
-            _ if self.only_builds() && self.canaries.files.is_empty() => {
-                Some("no test was found, so the command at most builds this change")
+            _ if self.is_silenced() || self.canaries.unclear.is_some() => None,
+            _ if self.canaries.noticed => Some((false, "the command fails when its tests are made to fail")),
+            false if no_runner && self.can_fail() => {
+                Some((true, "the command only builds: no failing test makes it fail"))
             }
-            _ if self.only_builds() => Some("the command only builds: no failing test makes it fail"),
-            true => Some(
-                "no canary could be built, since no test is in Python, JavaScript, TypeScript, Go or Rust",
-            ),
             false => None,
+            true if no_runner && self.dependence().is_none() && !has_tests() => self
+                .can_fail()
+                .then_some((true, "no test was found, so it may be that the command only builds")),
+            true => Some((false, "no canary can be built for tests of this kind")),
         }
     }
 
@@ -181,7 +176,7 @@ impl Observed<'_> {
             &self.before.as_ref().filter(|before| before.end == End::Failed && !self.is_silenced())?.report;
         Some(match report.failures() {
             0 if report.did_not_build => {
-                "the tests do not build without this change, which is weaker than a failing test".into()
+                "without this change the tests do not even build (weaker evidence than a failing test)".into()
             }
             0 => "the command fails without this change and passes with it".into(),
             failures => {

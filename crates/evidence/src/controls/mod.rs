@@ -69,6 +69,7 @@ pub fn observe<'a>(lab: &mut Lab, change: &'a Change) -> Result<Result<Observed<
         blunt: None,
     };
     observed.run_canaries(lab)?;
+    observed.run_base(lab)?;
     observed.run_sabotage(lab)?;
     observed.run_blunt(lab)?;
     Ok(Ok(observed))
@@ -94,6 +95,27 @@ impl<'a> Observed<'a> {
             true => canary::noticed_at_base(lab, self.change, &others)?,
             false => Ok(witnesses),
         };
+        Ok(())
+    }
+
+    /// Where no canary can be built, a defect that the change repairs serves as one: if base's
+    /// checks fail over it, head's must too.
+    fn run_base(&mut self, lab: &mut Lab) -> Result<()> {
+        let blind = self.before.as_ref().is_some_and(|before| before.end == End::Passed);
+        let edited = self.change.files.iter().filter(|file| file.old_checks.is_some() && !file.added);
+        let edited: Vec<_> = edited.map(|file| Target::file(&file.path, true)).collect();
+        if blind
+            && !edited.is_empty()
+            && self.canaries.files.is_empty()
+            && matches!(self.base_checks, BaseChecks::Held)
+        {
+            let base = Layout { from_base: true, ..Layout::default() };
+            self.silenced = match lab.run("canary", "the base itself, to see whether it fails", &base)?.end {
+                End::Passed => Ok(Vec::new()),
+                End::Failed => Ok(edited),
+                End::Unclear(doubt) => Err(doubt),
+            };
+        }
         Ok(())
     }
 

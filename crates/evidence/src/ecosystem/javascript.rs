@@ -175,7 +175,14 @@ fn canary(code: &Code, test: &Test, wires: &Canary) -> Vec<Edit> {
         "program" => {
             let first = statements(body).into_iter().find(|node| !is_bare_string(*node));
             let start = first.map(|first| Edit::insert(first.start_byte(), format!(";{entered}\n")));
-            start.into_iter().chain([Edit::insert(body.end_byte(), format!("\n{failure}\n"))]).collect()
+            let mut edits = Vec::from_iter(start);
+            for Item { node, .. } in inside(body, |_| true) {
+                if node.kind() == "expression_statement" && code.of(node).starts_with("process.exit(") {
+                    edits.push(Edit(node.byte_range(), format!("{{ {failure} {} }}", code.of(node))));
+                }
+            }
+            edits.push(Edit::insert(body.end_byte(), format!("\n{failure}\n")));
+            edits
         }
         "statement_block" => {
             let mut edits = open_with(body, &entered);

@@ -63,6 +63,9 @@ const ASSERTIONS: &[(&str, &str)] = &[
     ("assertIsNone", "1"),
 ];
 
+/// How a script ends before its last line.
+const EXITS: &[&str] = &["sys.exit(", "exit(", "quit(", "raise SystemExit", "unittest.main("];
+
 fn name(code: &Code, item: &Item) -> Option<String> {
     let named = matches!(item.node.kind(), "function_definition" | "class_definition");
     named.then(|| code.field(item.node, "name").to_owned())
@@ -119,22 +122,68 @@ fn tripwire(code: &Code, function: &Function, wire: &Wire) -> Result<Vec<Edit>, 
     Ok(vec![code.before(first.ok_or("it is only a declaration")?, &trip(wire))])
 }
 
-fn canary(code: &Code, test: &Test, wires: &Canary) -> Vec<Edit> {
-    let own = inside(test.body, |node| node.kind() != "function_definition");
-    let calls: Vec<_> = own.iter().map(|item| code.field(item.node, "function")).collect();
-    let method = ASSERTIONS.iter().find_map(|(method, arguments)| {
-        let call = calls.iter().find(|call| call.strip_prefix("self.") == Some(method))?;
-        Some(format!("{call}({arguments})"))
-    });
-    let assertion = method.unwrap_or_else(|| "assert 1 == 2".to_owned());
-    let failure = format!("{}; {assertion}; {}", trip(&wires.reached), trip(&wires.survived));
+/// The two sides of `statement`, if it asserts that they are equal.
+fn equated<'a>(code: &Code, statement: Node<'a>) -> Option<[Node<'a>; 2]> {
+    let inner = statement.named_child(0)?;
+    let sides = match statement.kind() {
+        "assert_statement" if inner.child_count() == 3 && code.field(inner, "operators") == "==" => inner,
+        "expression_statement" if code.field(inner, "function") == "self.assertEqual" => {
+            inner.child_by_field_name("arguments")?
+        }
+        _ => return None,
+    };
+    let sides = [*statements(sides).first()?, *statements(sides).get(1)?];
+    sides.iter().all(|side| !matches!(side.kind(), "keyword_argument" | "list_splat")).then_some(sides)
+}
 
-    let mut edits: Vec<_> =
-        first_statement(test.body).iter().map(|s| code.before(*s, &trip(&wires.entered))).collect();
-    let leaves = |node: Node| node.kind() == "return_statement";
-    edits.extend(own.iter().filter(|item| leaves(item.node)).map(|item| code.before(item.node, &failure)));
-    let all = statements(test.body);
-    if let (Some(first), Some(last)) = (all.first(), all.last()) {
+/// An assertion of the test's own kind that must fail. Where the test compares a result with a
+/// literal, `edits` keeps that result to compare it with another: one that equals everything passes.
+fn assertion(code: &Code, own: &[Item], edits: &mut Vec<Edit>) -> String {
+    let kept = own.iter().rev().find_map(|item| {
+        let [left, right] = equated(code, item.node)?;
+        let (result, other) = [(left, right), (right, left)].into_iter().find_map(|(result, literal)| {
+            match literal.kind() {
+                "integer" | "float" => Some((result, "-987654321")),
+                "string" | "list" | "tuple" | "dictionary" => Some((result, "['canary']")),
+                _ => None,
+            }
+        })?;
+        edits.extend([
+            Edit::insert(result.start_byte(), "(proofrun_result := "),
+            Edit::insert(result.end_byte(), ")"),
+        ]);
+        Some(match item.node.kind() {
+            "assert_statement" => format!("assert proofrun_result == {other}"),
+            _ => format!("self.assertEqual(proofrun_result, {other})"),
+        })
+    });
+    let method = || {
+        ASSERTIONS.iter().find_map(|(method, arguments)| {
+            let mut calls = own.iter().map(|item| code.field(item.node, "function"));
+            calls
+                .any(|call| call.strip_prefix("self.") == Some(method))
+                .then(|| format!("self.{method}({arguments})"))
+        })
+    };
+    kept.or_else(method).unwrap_or_else(|| "assert 1 == 2".to_owned())
+}
+
+fn canary(code: &Code, test: &Test, wires: &Canary) -> Vec<Edit> {
+    let entered = first_statement(test.body).map(|first| code.before(first, &trip(&wires.entered)));
+    let mut edits = Vec::from_iter(entered);
+    let own = inside(test.body, |node| !matches!(node.kind(), "function_definition" | "class_definition"));
+    let assertion = assertion(code, &own, &mut edits);
+    let failure = format!("{}; {assertion}; {}", trip(&wires.reached), trip(&wires.survived));
+    let leaves = |node: &Node| match test.name.is_empty() {
+        true => {
+            node.kind().ends_with("_statement") && EXITS.iter().any(|exit| code.of(*node).starts_with(exit))
+        }
+        false => node.kind() == "return_statement",
+    };
+    let all = if test.name.is_empty() { inside(test.body, |_| true) } else { own };
+    edits.extend(all.iter().map(|item| item.node).filter(leaves).map(|node| code.before(node, &failure)));
+    let body = statements(test.body);
+    if let (Some(first), Some(last)) = (body.first(), body.last()) {
         let joint = code.indent(*first).map_or("; ".to_owned(), |indent| format!("\n{indent}"));
         edits.push(Edit::insert(last.end_byte(), joint + &failure));
     }
