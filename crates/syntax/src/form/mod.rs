@@ -49,6 +49,8 @@ pub struct Damage {
     pub line: u32,
     /// The bytes of the top-level statement around it.
     pub statement: Range<usize>,
+    /// It is valid, and nested deeper than [`MAX_NESTING`].
+    pub too_deep: bool,
 }
 
 /// An expression or a statement.

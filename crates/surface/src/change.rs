@@ -1,0 +1,178 @@
+//! The second question of the check: does a change alter what an agent can do?
+
+use std::collections::{BTreeSet, HashSet};
+
+use proofrun_receipt::{Finding, How, Ledger, ToolChange, ToolChangeKind, Trigger};
+use proofrun_syntax::Language;
+
+use crate::books::Books;
+use crate::host::{self, Config};
+use crate::project::Projects;
+use crate::reading::{self, Account};
+use crate::search::{Search, Searched};
+use crate::snapshot::Snapshot;
+use crate::{Error, Policies, classify, compare, rules};
+
+#[derive(Debug)]
+pub struct Judged {
+    pub trigger: Trigger,
+    pub tools: Vec<ToolChange>,
+    /// At their default levels; [`Policies::apply`] has the last word.
+    pub findings: Vec<Finding>,
+    pub ledger: Ledger,
+}
+
+/// Judges the change from `base` to `head`. Each of `listed` gets a ledger entry, and so does any
+/// other path whose content differs, such as a symlink to a changed file.
+pub fn judge(base: &Snapshot, head: &Snapshot, listed: &[String], policies: &Policies, strict: bool) -> Result<Judged, Error> {
+    crate::on_deep_stack(|| {
+        let changed = changed_paths(base, head, listed);
+        let mut judge = Judge {
+            base,
+            head,
+            policies,
+            books: Books::open(changed.iter().copied(), strict),
+            tools: Vec::new(),
+            findings: Vec::new(),
+            recognised: false,
+            all_cleared: true,
+        };
+        let others: Vec<_> = changed.iter().copied().filter(|path| !judge.configuration(path)).collect();
+        judge.hook_scripts(&others);
+
+        let projects = Projects::of(&[base, head]);
+        let may_matter: Vec<_> = others.iter().copied().filter(|path| judge.may_alter_tools(path)).collect();
+        let searched = Search { base, head, policies, projects: &projects, strict }.run(&may_matter, &mut judge.books);
+        others.iter().for_each(|path| judge.file(path, &searched));
+        searched.iter().for_each(|project| judge.project(project, &changed));
+
+        let Judge { books, tools, mut findings, recognised, all_cleared, .. } = judge;
+        let trigger = match (recognised, all_cleared) {
+            (true, _) => Trigger::Run,
+            (false, true) => Trigger::Skip,
+            (false, false) => Trigger::Unknown,
+        };
+        findings.extend(rules::policy_imported::check(&policies.base).filter(|_| recognised));
+        Ok(Judged { trigger, tools, findings, ledger: books.close()? })
+    })
+}
+
+fn changed_paths<'a>(base: &'a Snapshot, head: &'a Snapshot, listed: &'a [String]) -> BTreeSet<&'a str> {
+    let mut changed: BTreeSet<_> = listed.iter().map(String::as_str).collect();
+    let (mut old, mut new) = (base.entries().iter().peekable(), head.entries().iter().peekable());
+    while let Some(path) = [old.peek(), new.peek()].into_iter().flatten().map(|entry| entry.path.as_str()).min() {
+        if old.next_if(|entry| entry.path == path) != new.next_if(|entry| entry.path == path) {
+            changed.insert(path);
+        }
+    }
+    changed
+}
+
+struct Judge<'a> {
+    base: &'a Snapshot<'a>,
+    head: &'a Snapshot<'a>,
+    policies: &'a Policies,
+    books: Books,
+    tools: Vec<ToolChange>,
+    findings: Vec<Finding>,
+    recognised: bool,
+    all_cleared: bool,
+}
+
+impl Judge<'_> {
+    fn enter(&mut self, path: &str, account: Account) {
+        self.all_cleared &= matches!(account, Account::Analysed(How::Cleared, _));
+        self.books.enter(path, account);
+    }
+
+    /// Judges `path` if it is a host's configuration or a workflow, and says whether it was.
+    fn configuration(&mut self, path: &str) -> bool {
+        let (Some(before), Some(after)) = (host::read(self.base, path), host::read(self.head, path)) else {
+            return false;
+        };
+        let findings = rules::of_configs(path, &before, &after);
+        let holds_grants = |config: &Config| !config.grants.is_empty() && !classify::is_workflow(path);
+        self.recognised |= !findings.is_empty() || holds_grants(&before) || holds_grants(&after);
+        self.findings.extend(findings);
+        self.enter(path, after.account);
+        true
+    }
+
+    /// A hook does what its script does.
+    fn hook_scripts(&mut self, changed: &[&str]) {
+        let configs = self.head.entries().iter().filter(|entry| host::kind_of(&entry.path).is_some());
+        for config in configs.filter_map(|entry| host::read(self.head, &entry.path)) {
+            let findings = rules::hook_changed::of_scripts(&config, changed);
+            self.recognised |= !findings.is_empty();
+            self.findings.extend(findings);
+        }
+    }
+
+    fn may_alter_tools(&self, path: &str) -> bool {
+        let shows_signs = |snapshot: &Snapshot| {
+            let is_prose = |text: &str| classify::cleared_by_name(path).is_some() && !crate::data::looks_like_json(text);
+            snapshot.text(path).is_ok_and(|text| !is_prose(&text) && (classify::shows_schema(&text) || classify::shows_openapi(&text)))
+        };
+        match Language::of(path) {
+            // Go's own tools never build a test file into a program.
+            Some(_) => !path.ends_with("_test.go") && classify::cleared_by_name(path).is_none(),
+            None => {
+                let may_be_imported = path.ends_with(".json") && !path.ends_with("-lock.json");
+                matches!(path, "proofrun.toml" | "shipgate.yaml") || may_be_imported || shows_signs(self.head) || shows_signs(self.base)
+            }
+        }
+    }
+
+    fn file(&mut self, path: &str, searched: &[Searched]) {
+        let is_gone = self.head.entry(path).is_none();
+        let snapshot = if is_gone { self.base } else { self.head };
+        let sides = || searched.iter().map(|project| if is_gone { &project.base } else { &project.head });
+        let sources = self.policies.head_source_set();
+        let mut account = match sides().find_map(|surface| surface.accounts.get(path)) {
+            Some(account) => account.clone(),
+            None => reading::read(snapshot, path, &|| sources.is_match(path) || sides().any(|it| it.uses(path, sources))).account,
+        };
+        let held_tools = || searched.iter().any(|project| project.base.accounts.contains_key(path) && project.base.tools.iter().any(|tool| tool.path == path));
+        match &account {
+            // What is gone offers nothing.
+            Account::Gap(_) if is_gone => account = Account::Analysed(How::Parsed, Some("deleted")),
+            Account::Analysed(How::Screened, _) if !is_gone && (sources.is_match(path) || held_tools()) => {
+                let detail = "it is a source of tools, and no longer in a form that is read";
+                account = Account::Gap(reading::Unread::new(path, None, proofrun_receipt::Reason::Unparsed, detail));
+            }
+            _ => {}
+        }
+        if let Some(finding) = rules::trust_root_edited::of_file(path, self.base, self.head) {
+            self.recognised = true;
+            self.findings.push(finding);
+            if let Account::Analysed(..) = account {
+                account = Account::Analysed(How::Parsed, Some("a trust root"));
+            }
+        }
+        if let Some(unread) = self.policies.unreadable.as_ref().filter(|unread| unread.path == path) {
+            account = Account::Gap(unread.clone());
+        }
+        self.enter(path, account);
+    }
+
+    fn project(&mut self, project: &Searched, changed: &BTreeSet<&str>) {
+        let Searched { base, head, .. } = project;
+        for difference in compare::differences(&base.tools, &head.tools) {
+            self.findings.extend(rules::of_tool(&difference, self.policies));
+            if let (ToolChangeKind::Added | ToolChangeKind::Changed, [pair, ..]) = (difference.change.change, &*difference.pairs) {
+                self.books.bind(pair.head, self.policies);
+            }
+            self.tools.push(difference.change);
+        }
+        let standing: HashSet<_> = base.unresolved.iter().collect();
+        for unread in &head.unresolved {
+            let is_touched = || head.reach(&unread.path).iter().any(|path| changed.contains(path));
+            if !standing.contains(unread) || is_touched() {
+                self.recognised = true;
+                self.books.gap(unread);
+            }
+        }
+        let holds_tool = base.tools.iter().chain(&head.tools).any(|tool| changed.contains(tool.path.as_str()));
+        self.recognised |= holds_tool || !self.tools.is_empty();
+    }
+}

@@ -1,0 +1,151 @@
+//! JSON, YAML and TOML as one kind of value.
+//!
+//! An error gives a line and never quotes the text, which may hold a secret.
+
+use jsonc_parser::ParseOptions;
+use proofrun_receipt::Reason;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::paths::extension;
+
+/// YAML may expand through aliases to this many values, or to one for each byte if that is more.
+const YAML_NODES: usize = 100_000;
+const MAX_NESTING: usize = 128;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Malformed {
+    pub line: u32,
+    pub format: &'static str,
+    pub over_limit: bool,
+}
+
+impl Malformed {
+    pub fn reason(&self) -> Reason {
+        if self.over_limit { Reason::TooLarge } else { Reason::Unparsed }
+    }
+
+    pub fn detail(&self) -> String {
+        match self.over_limit {
+            true => format!("it nests deeper than {MAX_NESTING} levels, or its aliases expand too far"),
+            false => format!("it is not valid {} at line {}", self.format, self.line),
+        }
+    }
+}
+
+fn number(line: impl TryInto<u32>) -> u32 {
+    line.try_into().unwrap_or(u32::MAX).max(1)
+}
+
+/// Whether the name or the first character says that this is a data file.
+pub fn is_data(path: &str, text: &str) -> bool {
+    matches!(extension(path).as_str(), "json" | "jsonc" | "jsonl" | "yaml" | "yml" | "toml") || looks_like_json(text)
+}
+
+pub fn looks_like_json(text: &str) -> bool {
+    let inside = text.trim_start().strip_prefix('[').unwrap_or(text);
+    inside.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with(['"', '/']))
+}
+
+/// Reads a file in the format that its name gives, or else its content. Several documents are a list.
+pub fn parse(path: &str, text: &str) -> Result<Value, Malformed> {
+    match extension(path).as_str() {
+        "toml" if !looks_like_json(text) => toml(text),
+        "json" | "jsonc" | "jsonl" if text.trim_start().starts_with(['{', '[', '/']) => json(text),
+        "yaml" | "yml" => yaml(text),
+        _ if looks_like_json(text) => json(text),
+        _ => yaml(text),
+    }
+}
+
+/// JSON, with comments and trailing commas if it has them.
+pub fn json(text: &str) -> Result<Value, Malformed> {
+    let strict = serde_json::Deserializer::from_str(text).into_iter().collect::<Result<Vec<Value>, _>>();
+    match strict {
+        Ok(documents) => Ok(one_or_list(documents)),
+        Err(error) if error.to_string().starts_with("recursion limit") => {
+            Err(Malformed { line: number(error.line()), format: "JSON", over_limit: true })
+        }
+        Err(_) => jsonc(text, true),
+    }
+}
+
+pub fn jsonc<T: DeserializeOwned>(text: &str, allow_trailing_commas: bool) -> Result<T, Malformed> {
+    let options = ParseOptions {
+        allow_comments: true,
+        allow_trailing_commas,
+        allow_loose_object_property_names: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        allow_hexadecimal_numbers: false,
+        allow_unary_plus_numbers: false,
+    };
+    jsonc_parser::parse_to_serde_value(text, &options)
+        .map_err(|error| Malformed { line: number(error.line_display()), format: "JSON", over_limit: false })
+}
+
+pub fn yaml(text: &str) -> Result<Value, Malformed> {
+    let most = YAML_NODES.max(text.len());
+    let options = serde_saphyr::options! {
+        strict_booleans: true,
+        with_snippet: false,
+        budget: serde_saphyr::budget! {
+            max_depth: MAX_NESTING,
+            max_nodes: most,
+            max_events: 3 * most,
+            max_aliases: most,
+            max_anchors: most,
+            max_merge_keys: most,
+            max_documents: most,
+            enforce_alias_anchor_ratio: false,
+        },
+    };
+    serde_saphyr::from_str_multiple_with_options(text, options).map(one_or_list).map_err(|error| Malformed {
+        line: error.location().map_or(1, |location| number(location.line())),
+        format: "YAML",
+        over_limit: ["budget", "limit"].iter().any(|word| error.to_string().contains(word)),
+    })
+}
+
+pub fn toml(text: &str) -> Result<Value, Malformed> {
+    toml::from_str(text).map_err(|error| Malformed {
+        line: line_at(text, error.span().map_or(0, |span| span.start)),
+        format: "TOML",
+        over_limit: false,
+    })
+}
+
+fn one_or_list(mut documents: Vec<Value>) -> Value {
+    if documents.len() > 1 { documents.into() } else { documents.pop().unwrap_or_default() }
+}
+
+pub fn line_at(text: &str, offset: usize) -> u32 {
+    number(text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1)
+}
+
+/// The first line on which each word or quoted string of a data file stands. Values carry no
+/// positions, so this is how a tool or a grant gets its line in every format alike.
+pub struct Lines<'t>(std::collections::HashMap<&'t str, u32>);
+
+impl<'t> Lines<'t> {
+    /// Indexes only the values of `keys`, or everything when there are none.
+    pub fn new(text: &'t str, keys: &[&str]) -> Self {
+        let mut first = std::collections::HashMap::new();
+        for (line, content) in (1..).zip(text.lines()) {
+            if !keys.is_empty() && !keys.iter().any(|key| content.contains(key)) {
+                continue;
+            }
+            let quoted = content.split(['"', '\'']);
+            let words = content.split(|c: char| c.is_whitespace() || "\"':,=[]{}".contains(c));
+            let parts = content.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-');
+            for word in quoted.chain(words).chain(parts.filter(|_| keys.is_empty())) {
+                first.entry(word).or_insert(line);
+            }
+        }
+        Self(first)
+    }
+
+    pub fn of(&self, word: &str) -> Option<u32> {
+        self.0.get(word).copied()
+    }
+}

@@ -1,0 +1,79 @@
+//! A plain folder as a source of files.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use crate::snapshot::{Blobs, Entry, EntryKind};
+
+/// Folders that hold no code of the project's own, and files that mark such a folder.
+const SKIPPED: &[&str] = &[".git", "node_modules", "__pycache__"];
+const MARKS: &[&str] = &["pyvenv.cfg", "CACHEDIR.TAG"];
+
+/// The id of each file is its relative path.
+pub struct Folder {
+    files: HashMap<String, (PathBuf, EntryKind)>,
+}
+
+impl Folder {
+    /// Lists `root`, which may be a single file. No symlink is followed on disk.
+    pub fn open(root: &Path) -> io::Result<(Self, Vec<Entry>)> {
+        let mut files = HashMap::new();
+        let mut pending = Vec::new();
+        if fs::metadata(root)?.is_dir() {
+            pending.push((root.to_owned(), String::new()));
+        } else {
+            // The folder's name may be what makes the file a host's settings.
+            let whole = std::path::absolute(root)?;
+            let mut names = whole.iter().rev().map(|name| name.to_string_lossy());
+            let name = names.next().unwrap_or_default();
+            let path = names.next().filter(|folder| folder.starts_with('.')).map(|folder| format!("{folder}/{name}"));
+            files.insert(path.unwrap_or(name.into_owned()), (fs::canonicalize(root)?, EntryKind::File));
+        }
+        while let Some((folder, prefix)) = pending.pop() {
+            let children = match fs::read_dir(&folder) {
+                Err(_) if !prefix.is_empty() => {
+                    // Reading it as a file fails too, and that is the gap.
+                    files.insert(prefix.trim_end_matches('/').to_owned(), (folder, EntryKind::File));
+                    continue;
+                }
+                children => children?,
+            };
+            for child in children {
+                let child = child?;
+                let (name, on_disk) = (child.file_name().to_string_lossy().into_owned(), child.path());
+                let kind = match child.file_type()? {
+                    kind if kind.is_symlink() => EntryKind::Symlink,
+                    kind if kind.is_file() => EntryKind::File,
+                    kind if !kind.is_dir() || SKIPPED.contains(&name.as_str()) => EntryKind::Skipped,
+                    _ if MARKS.iter().any(|mark| on_disk.join(mark).exists()) => EntryKind::Skipped,
+                    _ => {
+                        pending.push((on_disk, format!("{prefix}{name}/")));
+                        continue;
+                    }
+                };
+                files.insert(format!("{prefix}{name}"), (on_disk, kind));
+            }
+        }
+        let entry = |(path, (_, kind)): (&String, &(PathBuf, EntryKind))| Entry { path: path.clone(), id: path.clone(), kind: *kind };
+        let entries = files.iter().map(entry).collect();
+        Ok((Self { files }, entries))
+    }
+
+    fn file(&self, id: &str) -> io::Result<&(PathBuf, EntryKind)> {
+        self.files.get(id).ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+}
+
+impl Blobs for Folder {
+    fn size(&mut self, id: &str) -> io::Result<u64> {
+        Ok(fs::symlink_metadata(&self.file(id)?.0)?.len())
+    }
+
+    fn read(&mut self, id: &str) -> io::Result<Vec<u8>> {
+        match self.file(id)? {
+            (path, EntryKind::Symlink) => Ok(fs::read_link(path)?.into_os_string().into_encoded_bytes()),
+            (path, _) => fs::read(path),
+        }
+    }
+}

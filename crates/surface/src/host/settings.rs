@@ -1,0 +1,130 @@
+//! A host's settings as grants.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::keys::{Meaning, concerns_agent, meaning};
+use super::redact::redact;
+use super::{Grant, GrantKind, Host, opencode};
+use crate::data::Lines;
+
+pub struct Reader<'t> {
+    host: Host,
+    path: &'t str,
+    pub text: &'t str,
+    lines: Lines<'t>,
+    pub grants: Vec<Grant>,
+}
+
+/// A scalar as it is written, without quotes.
+pub fn plain(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+fn flatten(prefix: &str, value: &Value, parts: &mut BTreeMap<String, String>) {
+    match value {
+        Value::Object(fields) => {
+            for (key, field) in fields {
+                flatten(format!("{prefix}.{key}").trim_start_matches('.'), field, parts);
+            }
+        }
+        _ => _ = parts.insert(prefix.to_owned(), plain(value)),
+    }
+}
+
+/// The words of a command, from text or a list.
+fn words(value: &Value) -> Vec<String> {
+    match value {
+        Value::Array(parts) => parts.iter().map(plain).collect(),
+        Value::String(word) => vec![word.clone()],
+        _ => Vec::new(),
+    }
+}
+
+impl<'t> Reader<'t> {
+    pub fn new(host: Host, path: &'t str, text: &'t str) -> Self {
+        Self { host, path, text, lines: Lines::new(text, &[]), grants: Vec::new() }
+    }
+
+    /// Adds a grant at the line of the first of `near` that the file holds.
+    pub fn grant(&mut self, kind: GrantKind, key: &str, value: &str, near: &[&str]) -> &mut Grant {
+        let line = near.iter().find_map(|word| self.lines.of(word)).unwrap_or(1);
+        self.grants.push_mut(Grant {
+            host: self.host,
+            kind,
+            name: redact(key),
+            value: redact(value),
+            source_ref: format!("{}:{line}", self.path),
+            key: key.to_owned(),
+            parts: BTreeMap::new(),
+            looseness: if matches!(kind, GrantKind::Ask | GrantKind::Deny) { -1 } else { 0 },
+        })
+    }
+
+    pub fn settings(&mut self, document: &Value) {
+        for (key, value) in document.as_object().into_iter().flatten().filter(|(key, _)| concerns_agent(self.path, key)) {
+            self.setting(key, key, value);
+        }
+    }
+
+    fn setting(&mut self, key: &str, leaf: &str, value: &Value) {
+        match (meaning(self.host, key), value) {
+            (Some(Meaning::Inert), _) => {}
+            (Some(Meaning::Servers), Value::Object(servers)) => servers.iter().for_each(|(name, server)| self.server(name, server)),
+            (Some(Meaning::Rules(kind)), Value::Array(rules)) => {
+                rules.iter().map(plain).for_each(|rule| _ = self.grant(kind, &rule, "", &[&rule, leaf]));
+            }
+            (Some(Meaning::Approvals), Value::Object(patterns)) => {
+                for (pattern, approval) in patterns {
+                    let is_approved = *approval == true || approval["approve"] == true;
+                    let kind = if is_approved { GrantKind::Allow } else { GrantKind::Ask };
+                    let tool = key.split('.').nth(2).unwrap_or(key);
+                    self.grant(kind, &format!("{tool}({pattern})"), "", &[pattern, leaf]);
+                }
+            }
+            (Some(Meaning::Hooks), Value::Object(events)) => {
+                for (event, handlers) in events {
+                    let handlers = handlers.as_array().map_or(std::slice::from_ref(handlers), Vec::as_slice);
+                    handlers.iter().for_each(|handler| self.hook(event, handler));
+                }
+            }
+            (Some(Meaning::Command), _) => self.hook(key, value),
+            (Some(Meaning::Ladder(steps, default)), Value::Bool(_) | Value::String(_)) => {
+                // A value that is not on the ladder may mean anything, so it is the loosest.
+                let step = |value: &str| steps.iter().position(|step| *step == value).unwrap_or(steps.len()) as i8;
+                self.grant(GrantKind::Sandbox, key, &plain(value), &[leaf]).looseness = step(&plain(value)) - step(default);
+            }
+            (Some(list @ (Meaning::Openings | Meaning::Closings)), Value::Array(entries)) => {
+                for entry in entries.iter().map(plain) {
+                    let grant = self.grant(GrantKind::Sandbox, &format!("{key}: {entry}"), "", &[&entry, leaf]);
+                    grant.looseness = if matches!(list, Meaning::Openings) { 1 } else { -1 };
+                }
+            }
+            (Some(Meaning::Ordered), _) if opencode::read(self, key) => {}
+            (_, Value::Object(fields)) => {
+                fields.iter().for_each(|(name, field)| self.setting(&format!("{key}.{name}"), name, field));
+            }
+            // Text may be a secret, whatever its key is called.
+            _ => {
+                let shown = if value.is_boolean() { plain(value) } else { String::new() };
+                self.grant(GrantKind::Setting, key, &shown, &[leaf]).parts.insert(String::new(), value.to_string());
+            }
+        }
+    }
+
+    fn server(&mut self, name: &str, server: &Value) {
+        let launch = ["command", "args", "url", "serverUrl", "httpUrl"].iter().flat_map(|key| words(&server[key]));
+        let launch = launch.collect::<Vec<_>>().join(" ");
+        flatten("", server, &mut self.grant(GrantKind::Server, name, &launch, &[name]).parts);
+    }
+
+    fn hook(&mut self, event: &str, handler: &Value) {
+        let inner = handler["hooks"].as_array().map_or(std::slice::from_ref(handler), Vec::as_slice);
+        let command = |one: &Value| [words(one), words(&one["command"]), words(&one["url"])].concat().join(" ");
+        let commands: Vec<_> = inner.iter().map(command).filter(|command| !command.is_empty()).collect();
+        let near = [commands.first().map_or(event, String::as_str), event];
+        let grant = self.grant(GrantKind::Hook, event, &commands.join("; "), &near);
+        grant.parts.insert(String::new(), handler.to_string());
+    }
+}

@@ -1,0 +1,77 @@
+//! Everything that one tree offers to an agent.
+
+use std::collections::BTreeMap;
+
+use proofrun_receipt::{Effect, Ledger};
+use serde::Serialize;
+
+use crate::books::Books;
+use crate::host::{self, Grant};
+use crate::project::{Projects, Surface};
+use crate::snapshot::Snapshot;
+use crate::tool::Tool;
+use crate::{Error, Policies, compare, params, reading};
+
+#[derive(Debug, Serialize)]
+pub struct Listed {
+    pub name: String,
+    pub effect: Effect,
+    pub params: Vec<String>,
+    pub source_ref: String,
+    /// The folder of the tool's project; empty at the root.
+    pub project: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Inventory {
+    pub tools: Vec<Listed>,
+    pub grants: Vec<Grant>,
+    pub ledger: Ledger,
+}
+
+/// Reads every file of `snapshot`; each gets a ledger entry.
+pub fn inventory(snapshot: &Snapshot, strict: bool) -> Result<Inventory, Error> {
+    crate::on_deep_stack(|| {
+        let policies = Policies::read(snapshot, snapshot)?;
+        let sources = policies.source_set();
+        let projects = Projects::of(&[snapshot]);
+        let mut members: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        for entry in snapshot.entries() {
+            members.entry(projects.around(&entry.path).unwrap_or_default()).or_default().push(&entry.path);
+        }
+        let mut books = Books::open(snapshot.entries().iter().map(|entry| entry.path.as_str()), strict);
+        let (mut tools, mut grants) = (Vec::new(), Vec::new());
+        for (project, paths) in members {
+            let mut surface = Surface::read(snapshot, &paths, sources);
+            for path in paths {
+                let account = match (host::read(snapshot, path), surface.accounts.remove(path)) {
+                    (Some(config), _) => {
+                        grants.extend(config.grants);
+                        config.account
+                    }
+                    (None, Some(account)) => account,
+                    (None, None) => reading::read(snapshot, path, &|| surface.uses(path, sources)).account,
+                };
+                books.enter(path, account);
+            }
+            surface.unresolved.iter().for_each(|unread| books.gap(unread));
+            let mut by_name: BTreeMap<&str, Vec<&Tool>> = BTreeMap::new();
+            policies.declare_effects(&mut surface.tools);
+            surface.tools.iter().for_each(|tool| by_name.entry(&tool.name).or_default().push(tool));
+            for accounts in by_name.values() {
+                let Some(tool) = compare::strongest(accounts) else { continue };
+                let is_top = |name: &&String| !name.contains(['.', '[']) && !name.is_empty() && *name != params::UNREAD;
+                let fullest = accounts.iter().map(|tool| tool.params.keys().filter(is_top).cloned().collect::<Vec<_>>());
+                books.bind(tool, &policies);
+                tools.push(Listed {
+                    name: tool.name.clone(),
+                    effect: tool.effect(),
+                    params: fullest.max_by_key(Vec::len).unwrap_or_default(),
+                    source_ref: tool.source_ref(),
+                    project: project.to_owned(),
+                });
+            }
+        }
+        Ok(Inventory { tools, grants, ledger: books.close()? })
+    })
+}

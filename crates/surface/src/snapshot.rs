@@ -1,0 +1,200 @@
+//! The files of one tree, read on demand. Two snapshots share a [`Store`], so a file that a change
+//! leaves alone is read and parsed once.
+
+use std::collections::HashMap;
+use std::io;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use proofrun_receipt::Reason;
+use proofrun_syntax::Language;
+use proofrun_syntax::form::{Module, lower};
+
+use crate::paths::{ancestors, folder_of, join};
+use crate::{classify, host};
+
+pub const MAX_SOURCE_BYTES: u64 = 8 << 20;
+pub const MAX_FILE_BYTES: u64 = 64 << 20;
+const MAX_LINK_HOPS: usize = 16;
+
+/// Where contents come from. Equal ids mean equal contents.
+pub trait Blobs: Send {
+    fn size(&mut self, id: &str) -> io::Result<u64>;
+    /// For a symlink, its target.
+    fn read(&mut self, id: &str) -> io::Result<Vec<u8>>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntryKind {
+    File,
+    Symlink,
+    Submodule,
+    /// A folder that was not entered, such as installed dependencies.
+    Skipped,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    pub path: String,
+    pub id: String,
+    pub kind: EntryKind,
+}
+
+/// Why a file could not be read as text.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Unreadable {
+    pub reason: Reason,
+    pub detail: String,
+}
+
+struct Decoded {
+    text: Arc<str>,
+    has_bom: bool,
+}
+
+pub struct Store<'b> {
+    blobs: Mutex<Box<dyn Blobs + 'b>>,
+    texts: Mutex<HashMap<String, Result<Decoded, Unreadable>>>,
+    modules: Mutex<HashMap<(String, Language), Option<Arc<Module>>>>,
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<'b> Store<'b> {
+    pub fn new(blobs: impl Blobs + 'b) -> Self {
+        Self { blobs: Mutex::new(Box::new(blobs)), texts: Mutex::default(), modules: Mutex::default() }
+    }
+
+    fn decode(&self, entry: &Entry) -> Result<Decoded, Unreadable> {
+        let opaque = |detail: String| Unreadable { reason: Reason::Opaque, detail };
+        let unreadable = |error: io::Error| opaque(format!("it cannot be read: {error}"));
+        let limit = if Language::of(&entry.path).is_some() { MAX_SOURCE_BYTES } else { MAX_FILE_BYTES };
+        let mut blobs = locked(&self.blobs);
+        if blobs.size(&entry.id).map_err(unreadable)? > limit {
+            let detail = format!("it is larger than the limit of {} MiB", limit >> 20);
+            return Err(Unreadable { reason: Reason::TooLarge, detail });
+        }
+        let bytes = blobs.read(&entry.id).map_err(unreadable)?;
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        if text.contains('\0') && (malformed || Language::of(&entry.path).is_none()) {
+            return Err(opaque("it is a binary file of no known kind".into()));
+        }
+        Ok(Decoded { text: text.into(), has_bom: encoding_rs::Encoding::for_bom(&bytes).is_some() })
+    }
+
+    fn with_text<T>(&self, entry: &Entry, read: impl FnOnce(&Decoded) -> T) -> Result<T, Unreadable> {
+        let mut texts = locked(&self.texts);
+        let decoded = texts.entry(entry.id.clone()).or_insert_with(|| self.decode(entry));
+        decoded.as_ref().map(read).map_err(Clone::clone)
+    }
+}
+
+pub struct Snapshot<'s> {
+    store: &'s Store<'s>,
+    /// Sorted by path.
+    entries: Vec<Entry>,
+}
+
+impl<'s> Snapshot<'s> {
+    /// A symlink to a file of the tree becomes that file. One to a folder also gains, under its own
+    /// path, whatever a host would load from there. So an edit of the target shows at the link.
+    pub fn new(store: &'s Store<'s>, mut entries: Vec<Entry>) -> Self {
+        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        let mut snapshot = Self { store, entries };
+        let mut seen_through = Vec::new();
+        for link in snapshot.entries.iter().filter(|entry| entry.kind == EntryKind::Symlink) {
+            let Some(target) = snapshot.follow(&link.path) else { continue };
+            if let Some(file) = snapshot.entry(&target) {
+                seen_through.push(Entry { path: link.path.clone(), ..file.clone() });
+            } else if let inside @ [_, ..] = snapshot.under(&target) {
+                seen_through.push(Entry { kind: EntryKind::File, ..link.clone() });
+                seen_through.extend(inside.iter().filter_map(|entry| {
+                    let path = join(&link.path, &entry.path[target.len()..])?;
+                    let is_loaded = host::kind_of(&path).is_some() || classify::trust_root(&path).is_some();
+                    let file = snapshot.entry(&snapshot.follow(&entry.path).filter(|_| is_loaded)?)?;
+                    Some(Entry { path, ..file.clone() })
+                }));
+            }
+        }
+        if !seen_through.is_empty() {
+            seen_through.append(&mut snapshot.entries);
+            seen_through.sort_by(|a, b| a.path.cmp(&b.path));
+            seen_through.dedup_by(|later, first| later.path == first.path);
+            snapshot.entries = seen_through;
+        }
+        snapshot
+    }
+
+    /// `path` with every symlink in it resolved, unless one leaves the tree or loops.
+    fn follow(&self, path: &str) -> Option<String> {
+        let mut path = path.to_owned();
+        for _ in 0..MAX_LINK_HOPS {
+            let mut parts = [path.as_str()].into_iter().chain(ancestors(&path)).filter_map(|part| self.entry(part));
+            let Some(link) = parts.find(|entry| entry.kind == EntryKind::Symlink) else { return Some(path.clone()) };
+            let target = self.store.with_text(link, |decoded| decoded.text.clone()).ok()?;
+            let target = join(folder_of(&link.path), &target).filter(|_| !target.starts_with('/'))?;
+            path = join(&target, &path[link.path.len()..])?;
+        }
+        None
+    }
+
+    pub(crate) fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub(crate) fn entry(&self, path: &str) -> Option<&Entry> {
+        let position = self.entries.binary_search_by(|entry| entry.path.as_str().cmp(path));
+        position.ok().map(|position| &self.entries[position])
+    }
+
+    /// Everything below `folder`, at any depth.
+    pub(crate) fn under(&self, folder: &str) -> &[Entry] {
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let rest = &self.entries[self.entries.partition_point(|entry| entry.path < prefix)..];
+        &rest[..rest.partition_point(|entry| entry.path.starts_with(&prefix))]
+    }
+
+    pub(crate) fn text(&self, path: &str) -> Result<Arc<str>, Unreadable> {
+        let opaque = |detail: &str| Err(Unreadable { reason: Reason::Opaque, detail: detail.into() });
+        match self.entry(path).map(|entry| (entry, entry.kind)) {
+            Some((entry, EntryKind::File)) => self.store.with_text(entry, |decoded| decoded.text.clone()),
+            Some((_, EntryKind::Symlink)) => opaque("it links to something that is not in the tree"),
+            Some((_, EntryKind::Submodule)) => opaque("it is a submodule, whose files are not in this repository"),
+            _ => opaque("it is not a file"),
+        }
+    }
+
+    pub(crate) fn has_bom(&self, path: &str) -> bool {
+        self.entry(path).is_some_and(|entry| self.store.with_text(entry, |it| it.has_bom) == Ok(true))
+    }
+
+    pub(crate) fn module(&self, path: &str) -> Option<Arc<Module>> {
+        let key = (self.entry(path)?.id.clone(), Language::of(path)?);
+        if let Some(known) = locked(&self.store.modules).get(&key) {
+            return known.clone();
+        }
+        let module = self.text(path).ok().and_then(|text| lower(key.1, &text)).map(Arc::new);
+        locked(&self.store.modules).insert(key, module.clone());
+        module
+    }
+
+    /// Parses `paths` ahead of their use, on several cores.
+    pub(crate) fn lower_all(&self, paths: &[String]) {
+        let next = AtomicUsize::new(0);
+        let work = || {
+            while let Some(path) = paths.get(next.fetch_add(1, Ordering::Relaxed)) {
+                self.module(path);
+            }
+        };
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        std::thread::scope(|scope| {
+            for _ in 1..cores.min(8).min(paths.len() / 4) {
+                // A helper that cannot start only leaves more for this thread.
+                let _ = std::thread::Builder::new().stack_size(crate::STACK).spawn_scoped(scope, work);
+            }
+            work();
+        });
+    }
+}

@@ -1,0 +1,358 @@
+//! The parts of each language's standard library that move names and collections around.
+
+use std::rc::Rc;
+
+use proofrun_syntax::form::Name;
+
+use super::Resolver;
+use super::objects::lineage;
+use super::value::*;
+
+/// Functions whose result, as far as tools go, is their first argument.
+const SAME_FUNCTIONS: &[&str] = &[
+    "%identity", "Bool", "Borrowed", "Clone", "MappingProxyType", "Ok", "Owned", "Ptr", "RawMessage",
+    "Some", "String", "ToBoolPtr", "ToPtr", "TrimSpace", "__importStar", "__name", "__toCommonJS",
+    "cleandoc", "copy", "dedent", "deepcopy", "freeze", "staticmethod", "str", "string",
+    "structuredClone",
+];
+
+/// Methods whose result, as far as tools go, is their receiver.
+const SAME_METHODS: &[&str] = &[
+    "String", "as_object", "as_ref", "as_str", "catch", "clone", "cloned", "collect", "expect",
+    "finally", "into", "into_iter", "iter", "reverse", "sort", "toArray", "toSorted", "toString",
+    "to_owned", "to_string", "to_vec", "unwrap",
+];
+
+/// Rust types whose `new` or `from` only wraps a value.
+const WRAPPERS: &[&str] = &["Arc", "Box", "Cow", "Mutex", "Rc", "String", "Promise"];
+
+impl Resolver<'_> {
+    /// A call of a global, or of a function of a standard module.
+    pub(super) fn builtin(&mut self, callee: &External, args: &Args, at: Place) -> Option<Value> {
+        if !callee.imported {
+            return None;
+        }
+        let (first, second) = (args.at(0), args.at(1));
+        let pair = |(key, value)| Value::list([key, value]);
+        Some(match (callee.owner.external_name(), &*callee.name) {
+            (_, name) if SAME_FUNCTIONS.contains(&name) && args.plain.len() == 1 => first,
+            ("", "__name" | "__importStar" | "new") if !args.plain.is_empty() => first,
+            (owner, "new" | "from" | "resolve" | "all") if WRAPPERS.contains(&owner) => first,
+            ("typing", "cast") => second,
+            ("Vec", "new" | "with_capacity") => Value::list([]),
+            ("Object", "keys") | ("", "%keys") => Value::list(self.pairs(&first).into_iter().map(|p| p.0)),
+            ("Object", "values") | ("maps", "Values") => Value::list(self.values(&first)),
+            ("Object", "entries") | ("", "%entries" | "enumerate") => {
+                Value::list(self.pairs(&first).into_iter().map(pair))
+            }
+            ("Object", "fromEntries") | ("", "dict" | "Map") | ("collections", "OrderedDict") => {
+                self.dictionary(&callee.name, args, at)
+            }
+            ("Object", "assign") | ("maps", "Copy") => {
+                args.plain.iter().skip(1).for_each(|source| self.copy_into(&first, source));
+                first
+            }
+            ("", "__exportStar") => {
+                self.copy_into(&second, &first);
+                Value::Null
+            }
+            ("", "__export") => {
+                for (name, getter) in self.pairs(&second) {
+                    let value = self.getter(&getter);
+                    self.store(&first, &name, value);
+                }
+                Value::Null
+            }
+            ("Object", "defineProperty") => {
+                let value = match self.find(&args.at(2), "get") {
+                    Some(getter) => self.getter(&getter),
+                    None => self.find(&args.at(2), "value").unwrap_or_default(),
+                };
+                self.store(&first, &second, value);
+                first
+            }
+            ("", "setattr" | "__publicField" | "_defineProperty") => {
+                self.store(&first, &second, args.at(2));
+                first
+            }
+            ("", "%default") => self.find(&first, "default").unwrap_or(first),
+            ("", "__importDefault" | "__toESM") => match (&first, self.find(&first, "default")) {
+                (Value::Object(_), None) => {
+                    let entries = self.entries(&first).into_iter().chain([("default".into(), first)]);
+                    Value::Object(self.record(entries, at))
+                }
+                _ => first,
+            },
+            ("", "__awaiter") => match args.at(3) {
+                Value::Function(body) => {
+                    self.call(&Value::Function(body.with(Some(first), Args::default())), Args::default(), at)
+                }
+                _ => Value::Unknown,
+            },
+            ("", "%import") | ("importlib", "import_module") => self.import(first.as_text()?, at.file),
+            ("Array", "from") if !second.is_null() => self.builtin_method(&first, &"map".into(), &Args::of([second]), at)?,
+            ("", "list" | "tuple" | "set" | "frozenset" | "sorted" | "reversed" | "iter" | "Set")
+            | ("Array", "from") => Value::list(self.elements(&first)),
+            ("", "filter") => Value::list(self.elements(&second)),
+            ("", "map") => self.builtin_method(&second, &"map".into(), &Args::of([first]), at)?,
+            ("", "zip") => {
+                let pairs = self.elements(&first).into_iter().zip(self.elements(&second));
+                (!first.is_opaque() && !second.is_opaque()).then(|| Value::list(pairs.map(pair)))?
+            }
+            ("", "append") => Value::list(self.elements(&first).into_iter().chain(args.plain.iter().skip(1).cloned())),
+            ("itertools", "chain") | ("slices", "Concat") => self.flatten(args.plain.clone()),
+            ("", "getattr") => {
+                let found = self.index(&first, &second);
+                let missing = matches!(first, Value::Function(_)) && found.as_external().is_some();
+                if found.is_null() || missing { args.at(2) } else { found }
+            }
+            ("", "hasattr") => match (&first, self.find(&first, second.as_text()?)) {
+                (_, Some(_)) => Value::Fact(true),
+                (Value::Function(_), None) if !second.as_text()?.starts_with("__") => Value::Fact(false),
+                _ => Value::Unknown,
+            },
+            ("", "dir") => Value::list(self.members(&first).into_iter().map(|member| member.0)),
+            ("inspect", "getmembers") => {
+                let mut members = self.members(&first);
+                members.retain(|(_, member)| {
+                    second.is_null() || self.call(&second, Args::of([member.clone()]), at).truth() != Some(false)
+                });
+                Value::list(members.into_iter().map(pair))
+            }
+            ("inspect", "getdoc") => self.member(&first, &"__doc__".into()),
+            ("functools", "update_wrapper") => self.disguise(first, &second),
+            ("", "vars") => first,
+            ("", "%typeof") => type_of(&first).map_or(Value::Unknown, Value::text),
+            ("", "callable") => test(&first, |kind| kind == "function"),
+            ("inspect", "isfunction" | "ismethod" | "isclass") => match &first {
+                Value::Object(object) => Value::Fact(object.is_class() && &*callee.name == "isclass"),
+                other => test(other, |kind| kind == "function" && &*callee.name != "isclass"),
+            },
+            ("Array", "isArray") => test(&first, |_| first.has_list()),
+            ("", "isinstance" | "issubclass") => is_instance(&first, &second),
+            ("", "bool" | "Boolean") => first.truth().map_or(Value::Unknown, Value::Bool),
+            // The default is what the name is unless someone sets the variable.
+            ("os", "getenv") | ("environ", "get") if !second.is_null() => Value::any([second, Value::Unknown]),
+            ("fmt", "Sprintf") | ("", "%format") => {
+                let values = Args { plain: args.plain.get(1..)?.to_vec(), ..args.clone() };
+                self.format(first.as_text()?, &values, if &*callee.name == "Sprintf" { '%' } else { '{' })
+            }
+            ("strings", "Join") => self.builtin_method(&first, &"join".into(), &Args::of([second]), at)?,
+            ("strings", name) => {
+                let rest = Args::of(args.plain.iter().skip(1).cloned());
+                self.text_method(first.as_text()?, name, &rest)?
+            }
+            _ => return None,
+        })
+    }
+
+    /// A method of a text, a list, a dictionary or a function.
+    pub(super) fn builtin_method(&mut self, owner: &Value, name: &Name, args: &Args, at: Place) -> Option<Value> {
+        let first = args.at(0);
+        let is_module = owner.as_external().is_some_and(|outside| outside.imported && outside.args.is_none());
+        Some(match (owner, &**name) {
+            (_, "bind") if matches!(owner, Value::External(_)) => owner.clone(),
+            (Value::Function(_) | Value::External(_), "call" | "apply") if !is_module => {
+                let rest = match &**name {
+                    "call" => args.plain.iter().skip(1).cloned().collect(),
+                    _ => self.elements(&args.at(1)),
+                };
+                let callee = match owner {
+                    Value::Function(closure) => Value::Function(closure.with(Some(first), Args::default())),
+                    _ => owner.clone(),
+                };
+                self.call(&callee, Args::of(rest), at)
+            }
+            _ if is_module => return None,
+            (_, name) if SAME_METHODS.contains(&name) => owner.clone(),
+            (_, "then") => self.call(&first, Args::of([owner.clone()]), at),
+            (Value::Function(closure), "bind") => {
+                Value::Function(closure.with(Some(first), Args::of(args.plain.iter().skip(1).cloned())))
+            }
+            (Value::Text(text), "format") => self.format(text, args, '{'),
+            (Value::Text(_), "join") => self.join(&first, owner),
+            (Value::Text(text), name) => self.text_method(text, name, args)?,
+            (Value::External(text), "trim" | "strip") if &*text.name == "%text" => owner.clone(),
+            (Value::Object(object), _) => self.dictionary_method(object, name, args, at)?,
+            (Value::List(_), _) => self.list_method(owner, name, args, at)?,
+            // A callback on a collection from outside still runs, with an unknown element.
+            (_, "forEach" | "for_each" | "map" | "flatMap") => self.list_method(owner, name, args, at)?,
+            _ => return None,
+        })
+    }
+
+    fn list_method(&mut self, list: &Value, name: &str, args: &Args, at: Place) -> Option<Value> {
+        let first = args.at(0);
+        if let Value::List(items) = list {
+            let added = match name {
+                "push" | "append" | "add" | "unshift" => Some(args.plain.clone()),
+                "insert" => Some(vec![args.at(1)]),
+                "splice" => Some(args.plain.iter().skip(2).cloned().collect()),
+                "extend" | "update" | "extend_from_slice" => Some(self.elements(&first)),
+                _ => None,
+            };
+            if let Some(mut added) = added {
+                added.retain(|value| self.branch.unlikely_since == 0 || self.is_worth_keeping(value));
+                items.borrow_mut().extend(added);
+                return Some(Value::Unknown);
+            }
+        }
+        let elements = self.elements(list);
+        let apply = |this: &mut Self, element: &Value| this.call(&first, Args::of([element.clone(), Value::Unknown]), at);
+        Some(match name {
+            "map" | "forEach" | "for_each" | "flatMap" | "flat_map" => {
+                if elements.is_empty() {
+                    self.unlikely(|this| apply(this, &Value::Unknown));
+                }
+                let results: Vec<_> = elements.iter().map(|element| apply(self, element)).collect();
+                if name.starts_with("flat") { self.flatten(results) } else { Value::list(results) }
+            }
+            // A filter may depend on settings, so it drops only what can never pass.
+            "filter" => Value::list(elements.into_iter().filter(|element| {
+                !element.is_null() && !matches!(apply(self, element), Value::Fact(false))
+            })),
+            "find" => {
+                let found = elements.into_iter().filter(|element| apply(self, element).truth() != Some(false));
+                Value::any(found.collect::<Vec<_>>())
+            }
+            "reduce" => elements.into_iter().fold(args.at(1), |sum, element| {
+                self.call(&first, Args::of([sum, element]), at)
+            }),
+            "concat" | "union" | "chain" => self.flatten([list.clone()].into_iter().chain(args.plain.clone()).collect()),
+            "flat" | "flatten" => self.flatten(elements),
+            "slice" | "copy" | "values" => Value::list(elements),
+            "entries" | "enumerate" => Value::list(self.pairs(list).into_iter().map(|(k, v)| Value::list([k, v]))),
+            "pop" | "shift" | "at" => Value::any(elements),
+            "includes" | "has" | "contains" => self.contains(list, &first),
+            "join" => self.join(list, &if first.is_null() { Value::text(",") } else { first.clone() }),
+            _ => return None,
+        })
+    }
+
+    fn dictionary_method(&mut self, object: &Rc<Object>, name: &str, args: &Args, at: Place) -> Option<Value> {
+        let (owner, first) = (Value::Object(object.clone()), args.at(0));
+        let is_map = object.parents.first().is_some_and(|class| class.external_name() == "Map");
+        if matches!(name, "model_dump" | "dict") {
+            return Some(owner);
+        }
+        if !is_map && !matches!(object.kind, Kind::Record) {
+            return None;
+        }
+        Some(match name {
+            "keys" => Value::list(self.pairs(&owner).into_iter().map(|pair| pair.0)),
+            "values" => Value::list(self.values(&owner)),
+            "items" | "entries" => Value::list(self.pairs(&owner).into_iter().map(|(k, v)| Value::list([k, v]))),
+            "has" => self.contains(&owner, &first),
+            "get" | "pop" | "setdefault" => {
+                let found = match first.as_text() {
+                    Some(key) if !object.open.get() => self.find(&owner, key).unwrap_or(Value::Null),
+                    _ => self.index(&owner, &first),
+                };
+                if name == "setdefault" && found.is_null() {
+                    self.store(&owner, &first, args.at(1));
+                }
+                if found.is_null() { args.at(1) } else { found }
+            }
+            "set" | "insert" => {
+                self.store(&owner, &first, args.at(1));
+                owner
+            }
+            "update" => {
+                let source = self.dictionary("dict", args, at);
+                self.copy_into(&owner, &source);
+                Value::Null
+            }
+            "copy" => self.dictionary("dict", &Args::of([owner]), at),
+            "forEach" => {
+                for (key, value) in self.pairs(&owner) {
+                    self.call(&first, Args::of([value, key]), at);
+                }
+                Value::Null
+            }
+            _ => return None,
+        })
+    }
+
+    fn dictionary(&mut self, class: &str, args: &Args, at: Place) -> Value {
+        let parents = if class == "Map" { vec![imported(class.into())] } else { Vec::new() };
+        let made = Value::Object(self.object(Kind::Record, parents, at));
+        if args.at(0).has_list() {
+            for pair in self.elements(&args.at(0)) {
+                let [key, value] = [0.0, 1.0].map(|at| self.index(&pair, &Value::Number(at)));
+                self.store(&made, &key, value);
+            }
+        } else {
+            self.copy_into(&made, &args.at(0));
+        }
+        for (name, value) in &args.named {
+            self.store(&made, &Value::Text(name.clone()), value.clone());
+        }
+        made
+    }
+
+    fn copy_into(&mut self, target: &Value, source: &Value) {
+        for (key, value) in self.pairs(source) {
+            match (target, &key, &value) {
+                (Value::Object(object), Value::Unknown, Value::Unknown) => object.open.set(true),
+                _ => self.store(target, &key, value),
+            }
+        }
+    }
+
+    /// A value that calls `function` when it is read.
+    fn getter(&mut self, function: &Value) -> Value {
+        use proofrun_syntax::form::Expr;
+        let Value::Function(closure) = function else { return Value::Unknown };
+        let Expr::Block(body) = &closure.function.body else { return Value::Unknown };
+        let [Expr::Return(value)] = body.as_slice() else { return Value::Unknown };
+        self.eval(&Expr::Lazy(value.clone().into()), &closure.scope)
+    }
+
+    /// The members of an object and of its classes.
+    fn members(&mut self, owner: &Value) -> Vec<(Value, Value)> {
+        if owner.is_opaque() {
+            return vec![(Value::Unknown, Value::Unknown)];
+        }
+        let names: Vec<_> = lineage(owner).iter().flat_map(|one| self.entries(one)).collect();
+        names.into_iter().map(|(name, _)| (Value::Text(name.clone()), self.member(owner, &name))).collect()
+    }
+
+    fn flatten(&mut self, values: Vec<Value>) -> Value {
+        let spread = |value: Value| if value.has_list() { self.elements(&value) } else { vec![value] };
+        Value::list(values.into_iter().flat_map(spread))
+    }
+
+    fn join(&mut self, list: &Value, separator: &Value) -> Value {
+        let parts = self.elements(list).into_iter().flat_map(|part| [separator.clone(), part]);
+        self.concat(parts.skip(1).collect())
+    }
+}
+
+fn type_of(value: &Value) -> Option<&'static str> {
+    match value {
+        Value::Null => Some("undefined"),
+        Value::Bool(_) | Value::Fact(_) => Some("boolean"),
+        Value::Number(_) => Some("number"),
+        Value::Text(_) => Some("string"),
+        Value::Function(_) => Some("function"),
+        Value::Object(class) if class.is_class() => Some("function"),
+        Value::Object(_) | Value::List(_) => Some("object"),
+        _ => None,
+    }
+}
+
+fn test(value: &Value, holds: impl Fn(&str) -> bool) -> Value {
+    type_of(value).map_or(Value::Unknown, |kind| Value::Fact(holds(kind)))
+}
+
+fn is_instance(value: &Value, class: &Value) -> Value {
+    match (class, class.external_name()) {
+        (Value::Object(_), _) if type_of(value).is_some() => {
+            Value::Fact(lineage(value).iter().any(|ancestor| ancestor.same(class)))
+        }
+        (_, "str") => test(value, |kind| kind == "string"),
+        (_, "list" | "Array") => test(value, |_| value.has_list()),
+        (_, "dict") => test(value, |_| matches!(value, Value::Object(o) if matches!(o.kind, Kind::Record))),
+        _ => Value::Unknown,
+    }
+}

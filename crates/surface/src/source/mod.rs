@@ -1,0 +1,108 @@
+//! Tools in source code.
+//!
+//! The project's files are lowered to one form and *evaluated abstractly*: constants, lists, loops,
+//! helpers and classes take the values that they would have, and anything from outside the project
+//! stays a symbol. No project code runs. When evaluation reaches a framework's registration call,
+//! its arguments are the tool; when they are not known, that line is a gap.
+
+mod builtins;
+mod calls;
+mod describe;
+mod eval;
+mod flow;
+mod modules;
+mod objects;
+mod shape;
+mod sites;
+mod sweep;
+mod texts;
+mod value;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use proofrun_syntax::form::Name;
+
+use crate::reading::Unread;
+use crate::snapshot::Snapshot;
+use crate::tool::Tool;
+use value::{Place, Value};
+
+/// Evaluation gets this many steps, and more for each byte that it loads, so its cost is linear.
+const FUEL: usize = 1_000_000;
+const FUEL_PER_BYTE: usize = 4;
+
+#[derive(Default)]
+pub struct Resolved {
+    pub tools: Vec<Tool>,
+    /// Registrations whose tools could not be named.
+    pub unresolved: Vec<Unread>,
+    /// Every file that was evaluated, with the paths that it imports.
+    pub imports: BTreeMap<String, BTreeSet<String>>,
+}
+
+struct Resolver<'s> {
+    snapshot: &'s Snapshot<'s>,
+    files: Vec<modules::File>,
+    modules: HashMap<String, Value>,
+    located: HashMap<(usize, Name), Option<String>>,
+    /// The latest instance of each class, by the class's time of birth.
+    instances: HashMap<u64, Value>,
+    sites: sites::Sites,
+    frame: flow::Frame,
+    branch: flow::Branch,
+    /// The function that the sweep is running with unknown arguments, as a file and an id.
+    forced: Option<(usize, usize)>,
+    /// Functions that a bound kept from being followed.
+    skipped: BTreeMap<(usize, usize), Place>,
+    /// Where the steps or the depth first ran out.
+    cut_short: Option<Place>,
+    clock: u64,
+    fuel: usize,
+    depth: usize,
+    call_depth: usize,
+}
+
+/// Evaluates `roots` and what they import.
+pub fn resolve(snapshot: &Snapshot, roots: &[String]) -> Resolved {
+    snapshot.lower_all(roots);
+    let mut resolver = Resolver {
+        snapshot,
+        files: Vec::new(),
+        modules: HashMap::new(),
+        located: HashMap::new(),
+        instances: HashMap::new(),
+        sites: sites::Sites::default(),
+        frame: flow::Frame::default(),
+        branch: flow::Branch::default(),
+        forced: None,
+        skipped: BTreeMap::new(),
+        cut_short: None,
+        clock: 0,
+        fuel: FUEL,
+        depth: 0,
+        call_depth: 0,
+    };
+    for root in roots {
+        resolver.load(root);
+    }
+    resolver.sweep();
+    resolver.list_tools();
+    let (tools, unresolved) = resolver.describe();
+    // A module and its functions refer to each other, and would otherwise never be freed.
+    let imports = resolver.files.into_iter().map(|file| {
+        file.scope.vars.fields.take();
+        (file.path, file.imports)
+    });
+    Resolved { tools, unresolved, imports: imports.collect() }
+}
+
+impl Resolver<'_> {
+    /// Takes `steps` from what is left, and says whether there were enough.
+    fn spend(&mut self, steps: usize) -> bool {
+        self.fuel = self.fuel.saturating_sub(steps);
+        if self.fuel == 0 && self.cut_short.is_none() {
+            self.cut_short = Some(Place { file: self.files.len().saturating_sub(1), line: 1 });
+        }
+        self.fuel > 0
+    }
+}

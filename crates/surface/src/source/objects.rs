@@ -1,0 +1,347 @@
+//! Members, elements and classes.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use proofrun_syntax::form::{Class, Name, Receiver};
+
+use super::Resolver;
+use super::eval::equal;
+use super::value::*;
+
+/// The start of a key that stands for one that could not be worked out.
+const UNKNOWN_KEY: &str = "%?";
+
+/// An object and then its classes, nearest first.
+pub fn lineage(value: &Value) -> Vec<Value> {
+    let (mut found, mut seen, mut next) = (Vec::new(), HashSet::new(), vec![value.clone()]);
+    while let Some(value) = next.pop().filter(|_| found.len() < 64) {
+        if let Value::Object(object) = &value {
+            next.extend(object.parents.iter().flat_map(Value::present).cloned().collect::<Vec<_>>().into_iter().rev());
+        }
+        if seen.insert(value.identity()) {
+            found.push(value);
+        }
+    }
+    found
+}
+
+fn stored(owner: &Value, name: &str) -> Option<Value> {
+    match owner {
+        Value::Object(object) => object.own(name).or_else(|| match object.parents.is_empty() {
+            true => None,
+            false => lineage(owner).iter().find_map(|class| match class {
+                Value::Object(class) => class.own(name),
+                _ => None,
+            }),
+        }),
+        Value::Function(closure) => closure.fields.borrow().get(name).cloned(),
+        Value::External(external) => {
+            let assigned = external.fields.borrow().get(name).cloned();
+            assigned.or_else(|| external.args.as_ref()?.get(name))
+        }
+        _ => None,
+    }
+}
+
+impl Resolver<'_> {
+    pub(super) fn unknown_key(&mut self) -> Name {
+        self.clock += 1;
+        format!("{UNKNOWN_KEY}{}", self.clock).into()
+    }
+
+    /// A member that the project itself gave to `owner`.
+    pub(super) fn find(&mut self, owner: &Value, name: &str) -> Option<Value> {
+        let value = self.force(stored(owner, name)?);
+        Some(self.bound(value, owner))
+    }
+
+    fn bound(&mut self, value: Value, owner: &Value) -> Value {
+        let (Value::Function(closure), Value::Object(object)) = (&value, owner) else { return value };
+        let binds = match closure.function.receiver {
+            Receiver::None => false,
+            Receiver::Implicit(_) => true,
+            Receiver::Instance(_) => matches!(object.kind, Kind::Instance),
+        };
+        if !binds || closure.this.is_some() {
+            return value;
+        }
+        let method = Value::Function(closure.with(Some(owner.clone()), Args::default()));
+        match closure.function.getter {
+            true => self.call(&method, Args::default(), object.at),
+            false => method,
+        }
+    }
+
+    pub(super) fn member(&mut self, owner: &Value, name: &Name) -> Value {
+        if let Value::Either(_) = owner {
+            self.spend(owner.alternatives().len());
+            let members: Vec<_> = owner.present().map(|one| self.member(one, name)).collect();
+            return Value::any(members);
+        }
+        if let Some(found) = self.find(owner, name) {
+            return found;
+        }
+        match (owner, &**name) {
+            (Value::Null, _) => Value::Null,
+            // A member of an enum is its value.
+            (Value::Text(_) | Value::Number(_), "value") => owner.clone(),
+            (Value::Function(closure), "name" | "__name__") => {
+                closure.function.name.clone().map_or(Value::Unknown, Value::Text)
+            }
+            (Value::Function(closure), "__doc__") => closure.function.doc.clone().map_or(Value::Null, Value::Text),
+            (Value::Function(_), "fn" | "__func__" | "__wrapped__") => owner.clone(),
+            (Value::Object(object), _) => match (&object.kind, &**name) {
+                (Kind::Class(class, _), "name" | "__name__") => class.name.clone().map_or(Value::Unknown, Value::Text),
+                (Kind::Class(class, _), "__doc__") => class.doc.clone().map_or(Value::Null, Value::Text),
+                (Kind::Class(..), "prototype") => owner.clone(),
+                (Kind::Instance, "__class__") => object.parents.first().cloned().unwrap_or_default(),
+                (Kind::Module(folder), _) => self.submodule(folder.as_deref(), name, object.at.file),
+                _ if object.open.get() || lineage(owner).iter().any(Value::is_opaque) => {
+                    external(owner, name.clone(), None)
+                }
+                _ => Value::Null,
+            },
+            _ => external(owner, name.clone(), None),
+        }
+    }
+
+    pub(super) fn index(&mut self, owner: &Value, key: &Value) -> Value {
+        let mut found = Vec::new();
+        for owner in owner.present() {
+            for key in key.alternatives() {
+                if !self.spend(1) {
+                    return Value::Unknown;
+                }
+                found.push(match (owner, key) {
+                    (Value::List(items), Value::Number(at)) if *at >= 0.0 => {
+                        let items = items.borrow();
+                        let beyond = items.last().filter(|last| matches!(last, Value::Unknown));
+                        items.get(*at as usize).or(beyond).cloned().unwrap_or(Value::Null)
+                    }
+                    (Value::List(_), _) => Value::any(self.elements(owner)),
+                    (Value::Object(_), Value::Text(name)) => self.member(owner, name),
+                    // `Generic[T]`.
+                    (Value::Object(class), _) if class.is_class() => owner.clone(),
+                    (Value::Object(_), _) => match key.spelled() {
+                        Some(name) => self.member(owner, &name),
+                        None => Value::any(self.values(owner).into_iter().chain([Value::Null])),
+                    },
+                    (Value::Function(_), _) => owner.clone(),
+                    _ => match key.as_text().and_then(|name| self.find(owner, name)) {
+                        Some(value) => value,
+                        None => external(owner, "[]".into(), Some(Args::of([key.clone()]))),
+                    },
+                });
+            }
+        }
+        Value::any(found)
+    }
+
+    pub(super) fn store(&mut self, owner: &Value, key: &Value, value: Value) {
+        self.notice_store(owner, key, &value);
+        let name = key.spelled().unwrap_or_else(|| self.unknown_key());
+        for one in owner.present() {
+            match one {
+                Value::Object(object) => {
+                    let unlikely = object.born <= self.branch.unlikely_since;
+                    let uncertain = object.born <= self.branch.since || owner.alternatives().len() > 1;
+                    if object.is_class() {
+                        self.note_method(&value, one);
+                    }
+                    match object.own(&name).filter(|before| !before.is_null()) {
+                        Some(_) if unlikely && !value.has_list() => {}
+                        None if unlikely && (key.spelled().is_none() || !self.is_worth_keeping(&value)) => {}
+                        Some(before) if uncertain => object.put(name.clone(), Value::any([before, value.clone()])),
+                        _ => object.put(name.clone(), value.clone()),
+                    }
+                }
+                Value::List(items) => items.borrow_mut().push(value.clone()),
+                Value::Function(closure) => _ = closure.fields.borrow_mut().insert(name.clone(), value.clone()),
+                Value::External(it) => _ = it.fields.borrow_mut().insert(name.clone(), value.clone()),
+                _ => {}
+            }
+        }
+    }
+
+    /// The keys and values that `owner` is known to have.
+    pub(super) fn entries(&mut self, owner: &Value) -> Vec<(Name, Value)> {
+        let mut entries = Vec::new();
+        for owner in owner.present() {
+            match owner {
+                Value::Object(object) => entries.extend(object.fields.borrow().clone()),
+                Value::External(it) => entries.extend(it.args.iter().flat_map(|args| args.named.clone())),
+                _ => {}
+            }
+        }
+        entries.retain(|(name, _)| &**name != "__esModule");
+        if !self.spend(entries.len()) {
+            return Vec::new();
+        }
+        entries.into_iter().map(|(name, value)| (name, self.force(value))).collect()
+    }
+
+    /// Keys with their values; an unknown pair stands for those that could not be read.
+    pub(super) fn pairs(&mut self, owner: &Value) -> Vec<(Value, Value)> {
+        let key = |name: Name| if name.starts_with(UNKNOWN_KEY) { Value::Unknown } else { Value::Text(name) };
+        let mut pairs: Vec<_> = self.entries(owner).into_iter().map(|(k, v)| (key(k), v)).collect();
+        for one in owner.present() {
+            match one {
+                Value::List(_) => {
+                    let numbered = self.elements(one).into_iter().enumerate();
+                    pairs.extend(numbered.map(|(at, value)| (Value::Number(at as f64), value)));
+                }
+                Value::Object(object) if !object.open.get() => {}
+                _ => pairs.push((Value::Unknown, Value::Unknown)),
+            }
+        }
+        pairs
+    }
+
+    pub(super) fn values(&mut self, owner: &Value) -> Vec<Value> {
+        self.pairs(owner).into_iter().map(|(_, value)| value).collect()
+    }
+
+    /// What a loop over `value` sees.
+    pub(super) fn elements(&mut self, value: &Value) -> Vec<Value> {
+        let mut elements = Vec::new();
+        for one in value.present() {
+            let before = elements.len();
+            match one {
+                Value::List(items) => elements.extend(items.borrow().iter().cloned()),
+                Value::Object(class) if class.is_class() => {
+                    elements.extend(self.values(one).into_iter().filter(|v| v.spelled().is_some()));
+                }
+                Value::Object(map) if map.parents.first().is_some_and(|c| c.external_name() == "Map") => {
+                    elements.extend(self.pairs(one).into_iter().map(|(k, v)| Value::list([k, v])));
+                }
+                Value::Object(object) if matches!(object.kind, Kind::Record) => {
+                    elements.extend(self.pairs(one).into_iter().map(|(key, _)| key));
+                }
+                Value::Bool(_) | Value::Fact(_) => {}
+                _ => elements.push(Value::Unknown),
+            }
+            if !self.spend(elements.len() - before) {
+                return vec![Value::Unknown];
+            }
+        }
+        if value.alternatives().len() > 1 {
+            // Alternatives often share most of their elements.
+            let mut seen = HashSet::new();
+            elements.retain(|element| element.identity().is_none_or(|id| seen.insert(id)));
+        }
+        elements
+    }
+
+    pub(super) fn contains(&mut self, collection: &Value, wanted: &Value) -> Value {
+        match (collection, wanted) {
+            (Value::Text(text), Value::Text(part)) => Value::Bool(text.contains(&**part)),
+            (Value::Object(object), Value::Text(name)) if !object.open.get() => {
+                Value::Bool(stored(collection, name).is_some())
+            }
+            (Value::List(_), _) => {
+                let answers: Vec<_> = self.elements(collection).iter().map(|e| equal(e, wanted)).collect();
+                match answers.contains(&Some(true)) {
+                    false if answers.contains(&None) => Value::Unknown,
+                    found => Value::Bool(found),
+                }
+            }
+            _ => Value::Unknown,
+        }
+    }
+
+    pub(super) fn class(&mut self, class: &Arc<Class>, scope: &Rc<Scope>) -> Value {
+        let bases: Vec<_> = class.bases.iter().map(|base| self.eval(base, scope)).collect();
+        let around = self.scope(scope, true);
+        around.vars.put("%super", Value::list(bases.clone()));
+        let at = Place { file: scope.file, line: class.line };
+        let object = self.object(Kind::Class(class.clone(), around.clone()), bases, at);
+        let value = Value::Object(object.clone());
+        around.vars.put("this", value.clone());
+        if let Some(name) = &class.name {
+            around.vars.put(name.clone(), value.clone());
+        }
+        let body = Rc::new(Scope { vars: object.clone(), parent: Some(around), is_block: false, file: scope.file });
+        self.sequence(&class.body, &body);
+        let members = object.fields.borrow().clone();
+        members.values().for_each(|member| self.note_method(member, &value));
+        self.notice_class(&value, at);
+        value
+    }
+
+    pub(super) fn inherited(&mut self, name: &Name, scope: &Rc<Scope>) -> Value {
+        let bases = self.lookup("%super", scope).unwrap_or_default();
+        let this = self.lookup("%this", scope).unwrap_or_default();
+        let bases = self.elements(&bases);
+        match bases.iter().flat_map(Value::present).find_map(|base| stored(base, name)) {
+            Some(found) => self.bound(found, &this),
+            // The constructor of an outside class is a call of that class, on this object.
+            None if &**name == "constructor" => match bases.first().and_then(Value::as_external) {
+                Some(base) => external(&this, base.name.clone(), None),
+                None => external(&this, "%super".into(), None),
+            },
+            None => external(&this, name.clone(), None),
+        }
+    }
+
+    pub(super) fn construct(&mut self, class: &Value, args: Args, at: Place) -> Value {
+        let classes = lineage(class);
+        if classes.iter().any(|class| class.external_name().ends_with("Enum")) {
+            return args.at(0);
+        }
+        let object = self.object(Kind::Instance, vec![class.clone()], at);
+        let instance = Value::Object(object.clone());
+        for ancestor in classes.iter().rev() {
+            let Value::Object(ancestor) = ancestor else { continue };
+            let Kind::Class(declared, around) = &ancestor.kind else { continue };
+            self.instances.insert(ancestor.born, instance.clone());
+            let scope = self.scope(around, false);
+            scope.vars.put("this", instance.clone());
+            for field in &declared.fields {
+                let Some(name) = field.name() else { continue };
+                let value = match (ancestor.own(name), &field.default) {
+                    (Some(attribute), _) => self.declared_default(attribute, at),
+                    (None, Some(default)) => self.eval(default, &scope),
+                    (None, None) => continue,
+                };
+                object.put(name.clone(), value);
+            }
+        }
+        if let Some(constructor) = self.find(&instance, "constructor") {
+            self.call(&constructor, args, at);
+        } else if let Value::Object(class) = class {
+            self.fill_fields(class, &object, &args.plain);
+            let outside = classes.iter().find_map(Value::as_external);
+            let callee = external(&instance, outside.map_or("%super".into(), |base| base.name.clone()), None);
+            self.call(&callee, args, at);
+            if let Some(after) = self.find(&instance, "__post_init__") {
+                self.call(&after, Args::default(), at);
+            }
+        }
+        self.notice_literal(&object);
+        instance
+    }
+
+    /// The default that `field(...)` or `Field(...)` declares.
+    fn declared_default(&mut self, attribute: Value, at: Place) -> Value {
+        let declaration = attribute.as_external().filter(|it| it.name.eq_ignore_ascii_case("field"));
+        match declaration.and_then(|declaration| declaration.args.as_ref()) {
+            Some(args) => match args.get("default_factory") {
+                Some(factory) => self.call(&factory, Args::default(), at),
+                None => args.pick(0, "default"),
+            },
+            None => attribute,
+        }
+    }
+
+    /// Gives the declared fields of `class` their values by position.
+    pub(super) fn fill_fields(&mut self, class: &Object, instance: &Rc<Object>, values: &[Value]) {
+        if let Kind::Class(declared, _) = &class.kind {
+            self.instances.insert(class.born, Value::Object(instance.clone()));
+            for (name, value) in declared.fields.iter().filter_map(|field| field.name()).zip(values) {
+                instance.put(name.clone(), value.clone());
+            }
+        }
+    }
+}

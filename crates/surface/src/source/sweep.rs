@@ -1,0 +1,118 @@
+//! Runs the functions that could register a tool and that no module's top level has called:
+//! entry points, callbacks, and the API of a library.
+
+use std::collections::{HashMap, HashSet};
+
+use proofrun_syntax::form::{Name, Outline, Receiver};
+
+use super::Resolver;
+use super::sites::is_site_word;
+use super::value::*;
+
+/// A file and a function id.
+pub type FunctionKey = (usize, usize);
+
+impl Resolver<'_> {
+    /// The functions that mention a registration themselves.
+    pub(super) fn direct_sites(&self) -> HashSet<FunctionKey> {
+        let outlines = self.files.iter().enumerate().flat_map(|(file, loaded)| {
+            loaded.module.outlines.iter().enumerate().map(move |(id, outline)| ((file, id), outline))
+        });
+        let is_site = |outline: &Outline| outline.mentions.iter().any(|name| is_site_word(name));
+        outlines.filter(|(_, outline)| is_site(outline)).map(|(key, _)| key).collect()
+    }
+
+    /// The functions that mention a registration, then those that mention one of these by name,
+    /// and so on outwards.
+    fn relevant(&self) -> Vec<FunctionKey> {
+        let mut mentioned_by: HashMap<&Name, Vec<FunctionKey>> = HashMap::new();
+        let (mut order, mut entries) = (Vec::new(), Vec::new());
+        for (file, loaded) in self.files.iter().enumerate() {
+            for (id, outline) in loaded.module.outlines.iter().enumerate() {
+                outline.mentions.iter().for_each(|name| mentioned_by.entry(name).or_default().push((file, id)));
+                if outline.name.as_deref() == Some("main") {
+                    entries.push((file, id));
+                }
+            }
+        }
+        for (_, functions) in mentioned_by.iter().filter(|(name, _)| is_site_word(name)) {
+            order.extend(functions);
+        }
+        order.sort_unstable();
+        order.dedup();
+        let mut seen: HashSet<_> = order.iter().copied().collect();
+        let mut next = 0;
+        while let Some(&(file, id)) = order.get(next) {
+            let outline = &self.files[file].module.outlines[id];
+            let class = self.files[file].usage[id].class.as_ref().and_then(|class| match class {
+                Value::Object(object) => match &object.kind {
+                    Kind::Class(class, _) => class.name.as_ref(),
+                    _ => None,
+                },
+                _ => None,
+            });
+            let name = outline.name.as_ref().and_then(|name| if &**name == "constructor" { class } else { Some(name) });
+            let callers = name.and_then(|name| mentioned_by.remove(name)).unwrap_or_default();
+            let outer = callers.into_iter().chain(outline.parent.map(|parent| (file, parent)));
+            order.extend(outer.filter(|key| seen.insert(*key)));
+            next += 1;
+        }
+        order.retain(|key| !entries.contains(key));
+        order.extend(entries);
+        order
+    }
+
+    /// Callers run before the helpers that they call, so that a helper gets real arguments.
+    pub(super) fn sweep(&mut self) {
+        let mut tried = HashSet::new();
+        loop {
+            let before = tried.len();
+            let order = self.relevant();
+            let mut nested: HashMap<FunctionKey, Vec<FunctionKey>> = HashMap::new();
+            for &(file, id) in &order {
+                if let Some(parent) = self.files[file].module.outlines[id].parent {
+                    nested.entry((file, parent)).or_default().push((file, id));
+                }
+            }
+            let mut pending = order;
+            while let Some(key) = pending.pop() {
+                let usage = &self.files[key.0].usage[key.1];
+                let Value::Function(closure) = usage.closure.clone() else { continue };
+                if usage.calls == 0 && !self.sites.is_listing(&closure) && tried.insert(key) {
+                    self.run_unprompted(key, &closure);
+                }
+                // Its callbacks exist now, and come before helpers that they may call.
+                pending.extend(nested.remove(&key).unwrap_or_default());
+            }
+            if tried.len() == before {
+                return;
+            }
+        }
+    }
+
+    fn run_unprompted(&mut self, key: FunctionKey, closure: &Closure) {
+        self.forced = Some(key);
+        let this = match (self.files[key.0].usage[key.1].class.clone(), &closure.function.receiver) {
+            (_, Receiver::None) | (None, _) => Value::Unknown,
+            (Some(class), _) => self.instance_of(&class, closure.place()),
+        };
+        if self.files[key.0].usage[key.1].calls == 0 {
+            let mut args = Args { open: true, ..Args::default() };
+            for param in closure.function.params.iter().filter(|param| !param.keywords) {
+                // A default is one thing that the caller may pass.
+                let default = param.default.as_ref().map(|_| Value::Null);
+                let unknown = external(&Value::Unknown, param.name().cloned().unwrap_or_default(), None);
+                args.plain.push(Value::any(default.into_iter().chain([unknown])));
+            }
+            self.call(&Value::Function(closure.with(Some(this), Args::default())), args, closure.place());
+        }
+        self.forced = None;
+    }
+
+    /// An instance that the project made, or else a new one.
+    pub(super) fn instance_of(&mut self, class: &Value, at: Place) -> Value {
+        let Value::Object(object) = class else { return Value::Unknown };
+        let made = self.instances.get(&object.born).cloned();
+        made.unwrap_or_else(|| self.construct(class, Args { open: true, ..Args::default() }, at))
+    }
+}
