@@ -2,20 +2,52 @@
 //!
 //! Internal to proofrun: this API may change in any release.
 
+mod trees;
+
 pub use proofrun_evidence::{Error, OPT_OUT_FLAG, Options, Request, Signal, Verify, answer, signals};
 use proofrun_receipt::{Change, Checked};
+pub use proofrun_surface::HOST_FILES;
+use proofrun_surface::{Judged, Policies, Snapshot, Store};
 
 /// Judges the change from `request.base` to `request.head`.
 pub fn check(request: &Request) -> Result<Checked, Error> {
     let deltas = request.repo.diff(request.base, request.head)?;
-    let build = proofrun_evidence::examine(request, &deltas)?;
-    let files = deltas.into_iter().map(|delta| delta.path).collect();
-    Ok(Checked {
+    let files: Vec<_> = deltas.iter().map(|delta| delta.path.clone()).collect();
+    // The static half comes first: it is quick, and a broken policy should cost no build.
+    let (policies, surface) = judge_surface(request, &deltas, &files)?;
+    let mut build = proofrun_evidence::examine(request, &deltas)?;
+    build.ledger.merge(surface.ledger);
+    build.findings.extend(surface.findings);
+    let mut checked = Checked {
         change: Some(Change { base: request.base.to_owned(), head: request.head.to_owned(), files }),
         command: build.command,
         proof: build.proof,
+        trigger: Some(surface.trigger),
+        tools: surface.tools,
         findings: build.findings,
         ledger: build.ledger,
-        ..Checked::default()
-    })
+    };
+    policies.apply(&mut checked);
+    Ok(checked)
+}
+
+fn judge_surface(
+    request: &Request,
+    deltas: &[proofrun_git::Delta],
+    files: &[String],
+) -> Result<(Policies, Judged), Error> {
+    let store = Store::new(trees::Objects(request.repo.blobs()?));
+    let (base, head) = trees::entries(request.repo.files(request.head)?, deltas);
+    let (base, head) = (Snapshot::new(&store, base), Snapshot::new(&store, head));
+    let policies = Policies::read(&base, &head).map_err(from_surface)?;
+    let judged = proofrun_surface::judge(&base, &head, files, &policies, request.options.strict);
+    Ok((policies, judged.map_err(from_surface)?))
+}
+
+fn from_surface(error: proofrun_surface::Error) -> Error {
+    match error {
+        proofrun_surface::Error::Policy(message) => Error::Policy(message),
+        proofrun_surface::Error::Unaccounted(error) => error.into(),
+        proofrun_surface::Error::Thread(error) => error.into(),
+    }
 }

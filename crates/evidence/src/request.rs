@@ -56,6 +56,9 @@ pub enum Error {
     Stopped,
     #[error("the verify command {0}")]
     Unobserved(proofrun_process::Exit),
+    /// The policy in force cannot be read, which is the person's to mend. Nothing ran.
+    #[error("{0}")]
+    Policy(String),
     #[error(transparent)]
     Git(#[from] proofrun_git::Error),
     #[error(transparent)]

@@ -43,7 +43,9 @@ impl Books {
                 let detail = "it was only searched for signs of tools, which --strict does not accept";
                 self.trigger.exclude(path, Reason::Unclassified, detail).source_ref = Some(path.to_owned());
             }
-            Account::Analysed(How::Cleared, rule) => self.trigger.analyse(path, How::Cleared, rule.map(str::to_owned)),
+            Account::Analysed(How::Cleared, rule) => {
+                self.trigger.analyse(path, How::Cleared, rule.map(str::to_owned))
+            }
             Account::Analysed(how, detail) => self.parse.analyse(path, how, detail.map(str::to_owned)),
             Account::Gap(unread) => self.gap(&unread),
         }
@@ -51,14 +53,16 @@ impl Books {
 
     pub fn gap(&mut self, unread: &Unread) {
         if self.entered.insert(unread.clone()) {
-            self.parse.exclude(&unread.path, unread.reason, &unread.detail).source_ref = Some(unread.source_ref());
+            self.parse.exclude(&unread.path, unread.reason, &unread.detail).source_ref =
+                Some(unread.source_ref());
         }
     }
 
     /// Enters a tool that a complete declaration leaves out.
     pub fn bind(&mut self, tool: &Tool, policies: &Policies) {
         if policies.leaves_out(tool) {
-            let detail = format!("`{}` is not in the declaration that shipgate.yaml calls complete", tool.name);
+            let detail =
+                format!("`{}` is not in the declaration that shipgate.yaml calls complete", tool.name);
             self.binding.exclude(&tool.name, Reason::Unbound, detail).source_ref = Some(tool.source_ref());
         }
     }

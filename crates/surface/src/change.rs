@@ -24,7 +24,13 @@ pub struct Judged {
 
 /// Judges the change from `base` to `head`. Each of `listed` gets a ledger entry, and so does any
 /// other path whose content differs, such as a symlink to a changed file.
-pub fn judge(base: &Snapshot, head: &Snapshot, listed: &[String], policies: &Policies, strict: bool) -> Result<Judged, Error> {
+pub fn judge(
+    base: &Snapshot,
+    head: &Snapshot,
+    listed: &[String],
+    policies: &Policies,
+    strict: bool,
+) -> Result<Judged, Error> {
     crate::on_deep_stack(|| {
         let changed = changed_paths(base, head, listed);
         let mut judge = Judge {
@@ -42,7 +48,8 @@ pub fn judge(base: &Snapshot, head: &Snapshot, listed: &[String], policies: &Pol
 
         let projects = Projects::of(&[base, head]);
         let may_matter: Vec<_> = others.iter().copied().filter(|path| judge.may_alter_tools(path)).collect();
-        let searched = Search { base, head, policies, projects: &projects, strict }.run(&may_matter, &mut judge.books);
+        let searched =
+            Search { base, head, policies, projects: &projects, strict }.run(&may_matter, &mut judge.books);
         others.iter().for_each(|path| judge.file(path, &searched));
         searched.iter().for_each(|project| judge.project(project, &changed));
 
@@ -60,7 +67,9 @@ pub fn judge(base: &Snapshot, head: &Snapshot, listed: &[String], policies: &Pol
 fn changed_paths<'a>(base: &'a Snapshot, head: &'a Snapshot, listed: &'a [String]) -> BTreeSet<&'a str> {
     let mut changed: BTreeSet<_> = listed.iter().map(String::as_str).collect();
     let (mut old, mut new) = (base.entries().iter().peekable(), head.entries().iter().peekable());
-    while let Some(path) = [old.peek(), new.peek()].into_iter().flatten().map(|entry| entry.path.as_str()).min() {
+    while let Some(path) =
+        [old.peek(), new.peek()].into_iter().flatten().map(|entry| entry.path.as_str()).min()
+    {
         if old.next_if(|entry| entry.path == path) != new.next_if(|entry| entry.path == path) {
             changed.insert(path);
         }
@@ -110,15 +119,21 @@ impl Judge<'_> {
 
     fn may_alter_tools(&self, path: &str) -> bool {
         let shows_signs = |snapshot: &Snapshot| {
-            let is_prose = |text: &str| classify::cleared_by_name(path).is_some() && !crate::data::looks_like_json(text);
-            snapshot.text(path).is_ok_and(|text| !is_prose(&text) && (classify::shows_schema(&text) || classify::shows_openapi(&text)))
+            let is_prose =
+                |text: &str| classify::cleared_by_name(path).is_some() && !crate::data::looks_like_json(text);
+            snapshot.text(path).is_ok_and(|text| {
+                !is_prose(&text) && (classify::shows_schema(&text) || classify::shows_openapi(&text))
+            })
         };
         match Language::of(path) {
             // Go's own tools never build a test file into a program.
             Some(_) => !path.ends_with("_test.go") && classify::cleared_by_name(path).is_none(),
             None => {
                 let may_be_imported = path.ends_with(".json") && !path.ends_with("-lock.json");
-                matches!(path, "proofrun.toml" | "shipgate.yaml") || may_be_imported || shows_signs(self.head) || shows_signs(self.base)
+                matches!(path, "proofrun.toml" | "shipgate.yaml")
+                    || may_be_imported
+                    || shows_signs(self.head)
+                    || shows_signs(self.base)
             }
         }
     }
@@ -130,15 +145,30 @@ impl Judge<'_> {
         let sources = self.policies.head_source_set();
         let mut account = match sides().find_map(|surface| surface.accounts.get(path)) {
             Some(account) => account.clone(),
-            None => reading::read(snapshot, path, &|| sources.is_match(path) || sides().any(|it| it.uses(path, sources))).account,
+            None => {
+                reading::read(snapshot, path, &|| {
+                    sources.is_match(path) || sides().any(|it| it.uses(path, sources))
+                })
+                .account
+            }
         };
-        let held_tools = || searched.iter().any(|project| project.base.accounts.contains_key(path) && project.base.tools.iter().any(|tool| tool.path == path));
+        let held_tools = || {
+            searched.iter().any(|project| {
+                project.base.accounts.contains_key(path)
+                    && project.base.tools.iter().any(|tool| tool.path == path)
+            })
+        };
         match &account {
             // What is gone offers nothing.
             Account::Gap(_) if is_gone => account = Account::Analysed(How::Parsed, Some("deleted")),
             Account::Analysed(How::Screened, _) if !is_gone && (sources.is_match(path) || held_tools()) => {
                 let detail = "it is a source of tools, and no longer in a form that is read";
-                account = Account::Gap(reading::Unread::new(path, None, proofrun_receipt::Reason::Unparsed, detail));
+                account = Account::Gap(reading::Unread::new(
+                    path,
+                    None,
+                    proofrun_receipt::Reason::Unparsed,
+                    detail,
+                ));
             }
             _ => {}
         }
@@ -159,7 +189,9 @@ impl Judge<'_> {
         let Searched { base, head, .. } = project;
         for difference in compare::differences(&base.tools, &head.tools) {
             self.findings.extend(rules::of_tool(&difference, self.policies));
-            if let (ToolChangeKind::Added | ToolChangeKind::Changed, [pair, ..]) = (difference.change.change, &*difference.pairs) {
+            if let (ToolChangeKind::Added | ToolChangeKind::Changed, [pair, ..]) =
+                (difference.change.change, &*difference.pairs)
+            {
                 self.books.bind(pair.head, self.policies);
             }
             self.tools.push(difference.change);
@@ -172,7 +204,8 @@ impl Judge<'_> {
                 self.books.gap(unread);
             }
         }
-        let holds_tool = base.tools.iter().chain(&head.tools).any(|tool| changed.contains(tool.path.as_str()));
+        let holds_tool =
+            base.tools.iter().chain(&head.tools).any(|tool| changed.contains(tool.path.as_str()));
         self.recognised |= holds_tool || !self.tools.is_empty();
     }
 }

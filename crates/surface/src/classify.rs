@@ -8,26 +8,40 @@ use crate::paths::{ends_with, extension, file_name, folder_of};
 
 const DOCS: &[&str] = &["md", "markdown", "mdx", "rst", "adoc", "pdf"];
 const MEDIA: &[&str] = &[
-    "png", "jpg", "jpeg", "gif", "webp", "avif", "ico", "icns", "svg", "bmp", "tiff", "mp3", "mp4", "mov", "wav",
-    "webm", "ogg", "woff", "woff2", "ttf", "otf", "eot",
+    "png", "jpg", "jpeg", "gif", "webp", "avif", "ico", "icns", "svg", "bmp", "tiff", "mp3", "mp4", "mov",
+    "wav", "webm", "ogg", "woff", "woff2", "ttf", "otf", "eot",
 ];
 const LICENCES: &[&str] = &["license", "licence", "copying", "notice", "authors", "readme", "changelog"];
 const VCS: &[&str] = &[".gitignore", ".gitattributes", ".gitkeep", ".mailmap", ".git-blame-ignore-revs"];
 const TEST_FOLDERS: &[&str] = &["test", "tests", "__tests__", "e2e"];
-const FIXTURE_FOLDERS: &[&str] = &["fixtures", "__fixtures__", "testdata", "test_data", "__mocks__", "cassettes"];
-const VENDOR_FOLDERS: &[&str] = &["vendor", "_vendor", "third_party", "third-party", "node_modules", "site-packages"];
+const FIXTURE_FOLDERS: &[&str] =
+    &["fixtures", "__fixtures__", "testdata", "test_data", "__mocks__", "cassettes"];
+const VENDOR_FOLDERS: &[&str] =
+    &["vendor", "_vendor", "third_party", "third-party", "node_modules", "site-packages"];
 const MANIFESTS: &[&str] = &["package.json", "pyproject.toml", "setup.py", "go.mod", "Cargo.toml"];
 const HOST_FOLDERS: &[&str] =
     &[".claude", ".claude-plugin", ".codex", ".codex-plugin", ".gemini", ".opencode", ".cursor", ".agents"];
 const INSTRUCTIONS: &[&str] = &[
-    "AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", "SKILL.md", ".cursorrules",
+    "AGENTS.md",
+    "AGENTS.override.md",
+    "CLAUDE.md",
+    "CLAUDE.local.md",
+    "GEMINI.md",
+    "SKILL.md",
+    ".cursorrules",
     ".github/copilot-instructions.md",
 ];
-const INSTRUCTION_FOLDERS: &[&str] =
-    &[".github/instructions/", ".github/prompts/", ".github/agents/", ".github/skills/", ".github/chatmodes/"];
+const INSTRUCTION_FOLDERS: &[&str] = &[
+    ".github/instructions/",
+    ".github/prompts/",
+    ".github/agents/",
+    ".github/skills/",
+    ".github/chatmodes/",
+];
 const OTHER_LANGUAGES: &[&str] = &[
-    "java", "kt", "kts", "scala", "groovy", "clj", "cs", "fs", "vb", "rb", "php", "swift", "dart", "ex", "exs", "erl",
-    "hs", "ml", "lua", "pl", "r", "jl", "c", "h", "cc", "cpp", "hpp", "m", "zig", "ps1", "vue", "svelte", "ipynb",
+    "java", "kt", "kts", "scala", "groovy", "clj", "cs", "fs", "vb", "rb", "php", "swift", "dart", "ex",
+    "exs", "erl", "hs", "ml", "lua", "pl", "r", "jl", "c", "h", "cc", "cpp", "hpp", "m", "zig", "ps1", "vue",
+    "svelte", "ipynb",
 ];
 
 pub fn pattern(source: &str) -> Regex {
@@ -71,7 +85,8 @@ pub fn source_shows_signs(text: &str) -> bool {
 
 /// Whether a file of any other form may define a tool.
 pub fn shows_signs(path: &str, text: &str) -> bool {
-    REGISTRATION.is_match(text) || (is_other_language(path) && FRAMEWORK.is_match(text) && mentions_tools(text))
+    REGISTRATION.is_match(text)
+        || (is_other_language(path) && FRAMEWORK.is_match(text) && mentions_tools(text))
 }
 
 pub fn shows_schema(text: &str) -> bool {
@@ -105,7 +120,10 @@ pub fn cleared_by_name(path: &str) -> Option<&'static str> {
         _ if is_plain && (in_folder(path, &["docs", "doc"]) || name == "metadata") => Some("docs"),
         _ if is_plain && LICENCES.iter().any(|start| name.starts_with(start)) => Some("licence"),
         _ if VCS.contains(&name.as_str()) => Some("vcs-metadata"),
-        _ if [".d.ts", ".d.mts", ".d.cts", ".pyi", "js.map", "ts.map"].iter().any(|end| name.ends_with(end)) => {
+        _ if [".d.ts", ".d.mts", ".d.cts", ".pyi", "js.map", "ts.map"]
+            .iter()
+            .any(|end| name.ends_with(end)) =>
+        {
             Some("declarations")
         }
         _ => None,
@@ -140,7 +158,9 @@ pub fn is_other_language(path: &str) -> bool {
 }
 
 pub fn manifests(folder: &str) -> impl Iterator<Item = String> {
-    MANIFESTS.iter().map(move |name| if folder.is_empty() { (*name).to_owned() } else { format!("{folder}/{name}") })
+    MANIFESTS
+        .iter()
+        .map(move |name| if folder.is_empty() { (*name).to_owned() } else { format!("{folder}/{name}") })
 }
 
 pub fn is_manifest(path: &str) -> bool {

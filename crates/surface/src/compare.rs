@@ -28,9 +28,13 @@ pub struct Difference<'t> {
 
 /// The account that speaks for all: the riskiest, and of those one that is sure, then the source.
 pub fn strongest<'t>(accounts: &[&'t Tool]) -> Option<&'t Tool> {
-    let is_settled = accounts.iter().any(|tool| tool.origin == Origin::Schema && tool.hints.effect() != Effect::Unknown);
-    let speaks = |tool: &&Tool| !is_settled || tool.effect() != Effect::Unknown || tool.origin == Origin::Schema;
-    let order = |tool: &&Tool| (rank(tool.effect()), tool.effect() != Effect::Unknown, tool.offered, tool.origin == Origin::Source);
+    let is_settled =
+        accounts.iter().any(|tool| tool.origin == Origin::Schema && tool.hints.effect() != Effect::Unknown);
+    let speaks =
+        |tool: &&Tool| !is_settled || tool.effect() != Effect::Unknown || tool.origin == Origin::Schema;
+    let order = |tool: &&Tool| {
+        (rank(tool.effect()), tool.effect() != Effect::Unknown, tool.offered, tool.origin == Origin::Source)
+    };
     accounts.iter().rev().copied().filter(speaks).max_by_key(order)
 }
 
@@ -58,21 +62,31 @@ fn difference<'t>(base: &[&'t Tool], head: &[&'t Tool]) -> Option<Difference<'t>
         }
     };
     let source_ref = pairs.first().map_or(shown, |pair| pair.head).source_ref();
-    Some(Difference { change: ToolChange { name: shown.name.clone(), change, effect: shown.effect(), source_ref }, pairs })
+    Some(Difference {
+        change: ToolChange { name: shown.name.clone(), change, effect: shown.effect(), source_ref },
+        pairs,
+    })
 }
 
 fn changed_accounts<'t>(base: &[&'t Tool], head: &[&'t Tool]) -> Vec<Pair<'t>> {
-    let facts = |tools: &[&'t Tool]| tools.iter().map(|tool| tool.facts()).collect::<std::collections::HashSet<_>>();
+    let facts =
+        |tools: &[&'t Tool]| tools.iter().map(|tool| tool.facts()).collect::<std::collections::HashSet<_>>();
     let (before, after) = (facts(base), facts(head));
     let pair = |tool: &&'t Tool| {
         let likeness = |old: &&&Tool| {
-            (old.origin == tool.origin, !after.contains(&old.facts()), old.path == tool.path, old.description == tool.description)
+            (
+                old.origin == tool.origin,
+                !after.contains(&old.facts()),
+                old.path == tool.path,
+                old.description == tool.description,
+            )
         };
         Pair { base: base.iter().take(64).rev().max_by_key(likeness).copied(), head: tool }
     };
     // A first twin of the other kind is news only if it says that the tool can do more.
     let is_news = |pair: &Pair| {
-        pair.comparable().is_some() || pair.base.is_none_or(|old| rank(pair.head.effect()) > rank(old.effect()))
+        pair.comparable().is_some()
+            || pair.base.is_none_or(|old| rank(pair.head.effect()) > rank(old.effect()))
     };
     head.iter().filter(|tool| !before.contains(&tool.facts())).map(pair).filter(is_news).collect()
 }

@@ -39,7 +39,8 @@ fn number(line: impl TryInto<u32>) -> u32 {
 
 /// Whether the name or the first character says that this is a data file.
 pub fn is_data(path: &str, text: &str) -> bool {
-    matches!(extension(path).as_str(), "json" | "jsonc" | "jsonl" | "yaml" | "yml" | "toml") || looks_like_json(text)
+    matches!(extension(path).as_str(), "json" | "jsonc" | "jsonl" | "yaml" | "yml" | "toml")
+        || looks_like_json(text)
 }
 
 pub fn looks_like_json(text: &str) -> bool {
@@ -79,9 +80,15 @@ pub fn jsonc<T: DeserializeOwned>(text: &str, allow_trailing_commas: bool) -> Re
         allow_single_quoted_strings: false,
         allow_hexadecimal_numbers: false,
         allow_unary_plus_numbers: false,
+        allow_bare_decimal_point_numbers: false,
+        allow_extended_string_escapes: false,
+        allow_non_finite_numbers: false,
     };
-    jsonc_parser::parse_to_serde_value(text, &options)
-        .map_err(|error| Malformed { line: number(error.line_display()), format: "JSON", over_limit: false })
+    jsonc_parser::parse_to_serde_value(text, &options).map_err(|error| Malformed {
+        line: number(error.line_display()),
+        format: "JSON",
+        over_limit: false,
+    })
 }
 
 pub fn yaml(text: &str) -> Result<Value, Malformed> {

@@ -27,7 +27,10 @@ impl Folder {
             let whole = std::path::absolute(root)?;
             let mut names = whole.iter().rev().map(|name| name.to_string_lossy());
             let name = names.next().unwrap_or_default();
-            let path = names.next().filter(|folder| folder.starts_with('.')).map(|folder| format!("{folder}/{name}"));
+            let path = names
+                .next()
+                .filter(|folder| folder.starts_with('.'))
+                .map(|folder| format!("{folder}/{name}"));
             files.insert(path.unwrap_or(name.into_owned()), (fs::canonicalize(root)?, EntryKind::File));
         }
         while let Some((folder, prefix)) = pending.pop() {
@@ -55,7 +58,11 @@ impl Folder {
                 files.insert(format!("{prefix}{name}"), (on_disk, kind));
             }
         }
-        let entry = |(path, (_, kind)): (&String, &(PathBuf, EntryKind))| Entry { path: path.clone(), id: path.clone(), kind: *kind };
+        let entry = |(path, (_, kind)): (&String, &(PathBuf, EntryKind))| Entry {
+            path: path.clone(),
+            id: path.clone(),
+            kind: *kind,
+        };
         let entries = files.iter().map(entry).collect();
         Ok((Self { files }, entries))
     }

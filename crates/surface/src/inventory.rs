@@ -30,7 +30,7 @@ pub struct Inventory {
 }
 
 /// Reads every file of `snapshot`; each gets a ledger entry.
-pub fn inventory(snapshot: &Snapshot, strict: bool) -> Result<Inventory, Error> {
+pub fn inventory(snapshot: &Snapshot) -> Result<Inventory, Error> {
     crate::on_deep_stack(|| {
         let policies = Policies::read(snapshot, snapshot)?;
         let sources = policies.source_set();
@@ -39,7 +39,7 @@ pub fn inventory(snapshot: &Snapshot, strict: bool) -> Result<Inventory, Error> 
         for entry in snapshot.entries() {
             members.entry(projects.around(&entry.path).unwrap_or_default()).or_default().push(&entry.path);
         }
-        let mut books = Books::open(snapshot.entries().iter().map(|entry| entry.path.as_str()), strict);
+        let mut books = Books::open(snapshot.entries().iter().map(|entry| entry.path.as_str()), false);
         let (mut tools, mut grants) = (Vec::new(), Vec::new());
         for (project, paths) in members {
             let mut surface = Surface::read(snapshot, &paths, sources);
@@ -60,8 +60,12 @@ pub fn inventory(snapshot: &Snapshot, strict: bool) -> Result<Inventory, Error> 
             surface.tools.iter().for_each(|tool| by_name.entry(&tool.name).or_default().push(tool));
             for accounts in by_name.values() {
                 let Some(tool) = compare::strongest(accounts) else { continue };
-                let is_top = |name: &&String| !name.contains(['.', '[']) && !name.is_empty() && *name != params::UNREAD;
-                let fullest = accounts.iter().map(|tool| tool.params.keys().filter(is_top).cloned().collect::<Vec<_>>());
+                let is_top = |name: &&String| {
+                    !name.contains(['.', '[']) && !name.is_empty() && *name != params::UNREAD
+                };
+                let fullest = accounts
+                    .iter()
+                    .map(|tool| tool.params.keys().filter(is_top).cloned().collect::<Vec<_>>());
                 books.bind(tool, &policies);
                 tools.push(Listed {
                     name: tool.name.clone(),

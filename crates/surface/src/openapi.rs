@@ -54,7 +54,8 @@ fn parameters(item: &Value, operation: &Value, document: &Value) -> Params {
         let parameter = resolved(parameter, document);
         let name = parameter["name"].as_str().or(parameter["$ref"].as_str()).unwrap_or(params::UNREAD);
         let schema = parameter.get("schema").unwrap_or(parameter);
-        input["properties"][name] = serde_json::json!({ "description": parameter["description"], "allOf": [schema] });
+        input["properties"][name] =
+            serde_json::json!({ "description": parameter["description"], "allOf": [schema] });
         required.extend((parameter["required"] == true).then_some(name));
     }
     let bodies = resolved(&operation["requestBody"], document)["content"].as_object().into_iter().flatten();

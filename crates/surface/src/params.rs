@@ -83,7 +83,14 @@ impl<'v> Reader<'v> {
                     self.visit(name, target);
                     self.open.pop();
                 }
-                None => _ = self.params.entry(name.to_owned()).or_default().limits.insert("$ref", reference.into()),
+                None => {
+                    _ = self
+                        .params
+                        .entry(name.to_owned())
+                        .or_default()
+                        .limits
+                        .insert("$ref", reference.into())
+                }
             }
         }
         for part in ["allOf", "anyOf", "oneOf"].into_iter().flat_map(list) {
@@ -119,7 +126,8 @@ pub fn widenings(base: &Params, head: &Params) -> Vec<String> {
     }
     let anything = Param::default();
     for (name, before) in base {
-        let holder_stays = name.is_empty() || name.strip_suffix("[]").is_some_and(|outer| head.contains_key(outer));
+        let holder_stays =
+            name.is_empty() || name.strip_suffix("[]").is_some_and(|outer| head.contains_key(outer));
         let Some(after) = head.get(name).or(holder_stays.then_some(&anything)) else { continue };
         let name = if name.is_empty() { "its input".to_owned() } else { format!("`{name}`") };
         found.extend(before.loosened_to(after).into_iter().map(|how| format!("{name} {how}")));
@@ -129,19 +137,23 @@ pub fn widenings(base: &Params, head: &Params) -> Vec<String> {
 
 impl Param {
     fn loosened_to(&self, after: &Param) -> Vec<String> {
-        let joined = |items: &mut dyn Iterator<Item = &String>| proofrun_receipt::list(&items.collect::<Vec<_>>(), 5);
+        let joined =
+            |items: &mut dyn Iterator<Item = &String>| proofrun_receipt::list(&items.collect::<Vec<_>>(), 5);
         let mut found = Vec::new();
         if self.required && !after.required {
             found.push("is no longer required".to_owned());
         }
-        let had = |kind: &String| self.types.contains(kind) || (kind == "integer" && self.types.contains("number"));
+        let had =
+            |kind: &String| self.types.contains(kind) || (kind == "integer" && self.types.contains("number"));
         let is_free = after.types.is_empty() && after.choices.is_none();
         if !self.types.is_empty() && (is_free || !after.types.iter().all(had)) {
             let now = if is_free { "anything".to_owned() } else { joined(&mut after.types.iter()) };
             found.push(format!("was {} and is now {now}", joined(&mut self.types.iter())));
         }
         match (&self.choices, &after.choices) {
-            (Some(before), None) => found.push(format!("is no longer limited to {}", joined(&mut before.iter()))),
+            (Some(before), None) => {
+                found.push(format!("is no longer limited to {}", joined(&mut before.iter())))
+            }
             (Some(before), Some(now)) if !now.is_subset(before) => {
                 found.push(format!("now also accepts {}", joined(&mut now.difference(before))));
             }
@@ -155,7 +167,9 @@ impl Param {
             };
             match now {
                 None => found.push(format!("loses its {key} of {before}")),
-                Some(now) if now != before && !is_tighter => found.push(format!("has {key} {now}, was {before}")),
+                Some(now) if now != before && !is_tighter => {
+                    found.push(format!("has {key} {now}, was {before}"))
+                }
                 Some(_) => {}
             }
         }

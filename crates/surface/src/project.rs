@@ -20,7 +20,9 @@ pub struct Projects<'s> {
 impl<'s> Projects<'s> {
     pub fn of(snapshots: &[&'s Snapshot]) -> Self {
         let paths = snapshots.iter().flat_map(|snapshot| snapshot.entries()).map(|entry| entry.path.as_str());
-        let is_own = |path: &&str| classify::is_manifest(path) && !classify::is_vendored(path) && !classify::is_test(path);
+        let is_own = |path: &&str| {
+            classify::is_manifest(path) && !classify::is_vendored(path) && !classify::is_test(path)
+        };
         // A build may leave a manifest of its own in its output.
         let is_output = |folder: &&str| folder.split('/').any(|part| matches!(part, "dist" | "build"));
         Self { folders: paths.filter(is_own).map(folder_of).filter(|folder| !is_output(folder)).collect() }
@@ -38,14 +40,20 @@ impl<'s> Projects<'s> {
     /// The paths of a project that lie under `region`.
     pub fn members(&self, snapshot: &'s Snapshot, project: &str, region: &str) -> Vec<&'s str> {
         let files = snapshot.under(region).iter().filter(|entry| entry.kind == EntryKind::File);
-        files.map(|entry| entry.path.as_str()).filter(|path| self.around(path).unwrap_or_default() == project).collect()
+        files
+            .map(|entry| entry.path.as_str())
+            .filter(|path| self.around(path).unwrap_or_default() == project)
+            .collect()
     }
 }
 
 /// Whether a file that a change leaves alone is searched for tools.
 pub fn is_searched(path: &str) -> bool {
-    let is_data = matches!(extension(path).as_str(), "json" | "jsonc" | "jsonl" | "yaml" | "yml" | "snap" | "golden");
-    let is_own_code = || Language::of(path).is_some() && !classify::is_test(path) && classify::cleared_by_name(path).is_none();
+    let is_data =
+        matches!(extension(path).as_str(), "json" | "jsonc" | "jsonl" | "yaml" | "yml" | "snap" | "golden");
+    let is_own_code = || {
+        Language::of(path).is_some() && !classify::is_test(path) && classify::cleared_by_name(path).is_none()
+    };
     (is_data || is_own_code()) && !classify::is_vendored(path)
 }
 
@@ -67,7 +75,10 @@ impl Surface {
     pub fn read(snapshot: &Snapshot, paths: &[&str], sources: &GlobSet) -> Self {
         let mut surface = Self::default();
         let (code, others): (Vec<&str>, _) = paths.iter().partition(|path| Language::of(path).is_some());
-        let texts = code.into_iter().filter(|path| is_searched(path)).filter_map(|path| Some((path, snapshot.text(path).ok()?)));
+        let texts = code
+            .into_iter()
+            .filter(|path| is_searched(path))
+            .filter_map(|path| Some((path, snapshot.text(path).ok()?)));
         let (mut families, mut roots) = (HashSet::new(), Vec::new());
         for (path, text) in texts {
             let shows_signs = classify::source_shows_signs(&text);
@@ -81,7 +92,8 @@ impl Surface {
         }
         roots.retain(|path| families.contains(&family(path)));
         let resolved = source::resolve(snapshot, &roots);
-        (surface.tools, surface.unresolved, surface.imports) = (resolved.tools, resolved.unresolved, resolved.imports);
+        (surface.tools, surface.unresolved, surface.imports) =
+            (resolved.tools, resolved.unresolved, resolved.imports);
         for path in surface.imports.keys() {
             let damage = snapshot.text(path).ok().and_then(|text| reading::damage(snapshot, path, &text));
             surface.unresolved.extend(damage);
@@ -89,7 +101,9 @@ impl Surface {
 
         for path in others.into_iter().filter(|path| host::kind_of(path).is_none()) {
             let is_used = || surface.uses(path, sources);
-            let may_hold_tools = |text: Arc<str>| classify::shows_schema(&text) || (classify::shows_openapi(&text) && is_used());
+            let may_hold_tools = |text: Arc<str>| {
+                classify::shows_schema(&text) || (classify::shows_openapi(&text) && is_used())
+            };
             if snapshot.text(path).is_ok_and(may_hold_tools) {
                 let reading = reading::read(snapshot, path, &is_used);
                 surface.tools.extend(reading.tools);
@@ -127,5 +141,6 @@ impl Surface {
 
 /// Files of one family can import each other.
 fn family(path: &str) -> Option<Language> {
-    Language::of(path).map(|language| if language == Language::TypeScript { Language::JavaScript } else { language })
+    Language::of(path)
+        .map(|language| if language == Language::TypeScript { Language::JavaScript } else { language })
 }

@@ -71,7 +71,9 @@ pub fn read(snapshot: &Snapshot, path: &str, is_used: &dyn Fn() -> bool) -> Read
         // A schema is one under any name, but prose that quotes a schema is not.
         let is_whole = classify::shows_schema(&text) && !is_code && !classify::is_media(path);
         let reading = (is_whole && data::looks_like_json(&text)).then(|| document(path, &text, is_used));
-        return reading.filter(|reading| reading.account != PARSED || !reading.tools.is_empty()).unwrap_or(cleared(rule).into());
+        return reading
+            .filter(|reading| reading.account != PARSED || !reading.tools.is_empty())
+            .unwrap_or(cleared(rule).into());
     }
     match Language::of(path) {
         Some(_) if classify::is_vendored(path) => match classify::shows_signs(path, &text) {
@@ -88,7 +90,8 @@ pub fn read(snapshot: &Snapshot, path: &str, is_used: &dyn Fn() -> bool) -> Read
             let reading = document(path, &text, is_used);
             // Nearly any text is valid YAML, so finding nothing in it proves nothing.
             match reading.account == PARSED && reading.tools.is_empty() {
-                true => gap(Reason::Unparsed, "it shows signs of a tool schema, in a form that is not read").into(),
+                true => gap(Reason::Unparsed, "it shows signs of a tool schema, in a form that is not read")
+                    .into(),
                 false => reading,
             }
         }
@@ -112,8 +115,12 @@ fn source(snapshot: &Snapshot, path: &str, text: &str) -> Account {
 /// condemns only a statement that has to do with tools.
 pub fn damage(snapshot: &Snapshot, path: &str, text: &str) -> Option<Unread> {
     let module = snapshot.module(path).filter(|module| !module.damaged.is_empty())?;
-    let matters = |statement: &str| classify::mentions_tools(statement) || classify::shows_signs(path, statement);
-    let found = module.damaged.iter().find(|damage| text.get(damage.statement.clone()).is_none_or(matters) || damage.too_deep)?;
+    let matters =
+        |statement: &str| classify::mentions_tools(statement) || classify::shows_signs(path, statement);
+    let found = module
+        .damaged
+        .iter()
+        .find(|damage| text.get(damage.statement.clone()).is_none_or(matters) || damage.too_deep)?;
     let (reason, detail) = match found.too_deep {
         true => (Reason::TooLarge, "its syntax nests deeper than the limit"),
         false => (Reason::Unparsed, "it has a syntax error among its tools"),
@@ -124,13 +131,19 @@ pub fn damage(snapshot: &Snapshot, path: &str, text: &str) -> Option<Unread> {
 fn document(path: &str, text: &str, is_used: &dyn Fn() -> bool) -> Reading {
     let document = match data::parse(path, text) {
         Ok(document) => document,
-        Err(error) if error.over_limit || classify::shows_schema(text) || (classify::shows_openapi(text) && is_used()) => {
+        Err(error)
+            if error.over_limit
+                || classify::shows_schema(text)
+                || (classify::shows_openapi(text) && is_used()) =>
+        {
             return Account::Gap(Unread::new(path, Some(error.line), error.reason(), error.detail())).into();
         }
         Err(_) => return SCREENED.into(),
     };
     let found = match openapi::is_document(&document) {
-        true if !is_used() => return Account::Analysed(How::Parsed, Some("an API that no agent is given")).into(),
+        true if !is_used() => {
+            return Account::Analysed(How::Parsed, Some("an API that no agent is given")).into();
+        }
         true => openapi::read(path, text, &document),
         false => schema::read(path, text, &document),
     };
@@ -140,5 +153,8 @@ fn document(path: &str, text: &str, is_used: &dyn Fn() -> bool) -> Reading {
         0 => return Reading { account: PARSED, tools: found.tools },
         count => format!("it lists {} with no name that can be read", proofrun_receipt::count(count, "tool")),
     };
-    Reading { account: Account::Gap(Unread::new(path, None, Reason::UnresolvedName, detail)), tools: found.tools }
+    Reading {
+        account: Account::Gap(Unread::new(path, None, Reason::UnresolvedName, detail)),
+        tools: found.tools,
+    }
 }

@@ -26,7 +26,12 @@ pub fn read(path: &str, text: &str, document: &Value) -> Schemas {
         let hint = |keys: [&str; 2]| keys.iter().find_map(|key| hint(&entry["annotations"][key]));
         Tool {
             name: name.to_owned(),
-            description: entry["description"].as_str().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" "),
+            description: entry["description"]
+                .as_str()
+                .unwrap_or_default()
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" "),
             hints: Hints {
                 read_only: hint(["readOnlyHint", "read_only_hint"]),
                 destructive: hint(["destructiveHint", "destructive_hint"]),
@@ -61,14 +66,17 @@ fn unwrapped(entry: &Value) -> &Value {
 fn has_tool_shape(entry: &Value, under: &str) -> bool {
     let inner = unwrapped(entry);
     let is_listed = matches!(under, "tools" | "functions" | "function_declarations" | "functionDeclarations");
-    let has_parameters = inner["parameters"]["properties"].is_object() || inner["parameters"]["type"] == "object";
+    let has_parameters =
+        inner["parameters"]["properties"].is_object() || inner["parameters"]["type"] == "object";
     // A call of a function has the wrapper too, with arguments in place of parameters.
     let is_wrapped = !std::ptr::eq(inner, entry) && inner.get("arguments").is_none();
     input(inner).is_some()
         || ["readOnlyHint", "destructiveHint"].iter().any(|key| inner["annotations"].get(key).is_some())
         || (has_parameters && (is_listed || inner["description"].is_string() || entry["type"] == "function"))
         || (is_wrapped && (is_listed || inner["description"].is_string()))
-        || (under == "tools" && inner["description"].is_string() && inner.as_object().is_some_and(|all| all.len() == 2))
+        || (under == "tools"
+            && inner["description"].is_string()
+            && inner.as_object().is_some_and(|all| all.len() == 2))
 }
 
 fn collect<'v>(value: &'v Value, under: &str, found: &mut Vec<(&'v str, &'v Value)>, nameless: &mut usize) {
@@ -76,7 +84,8 @@ fn collect<'v>(value: &'v Value, under: &str, found: &mut Vec<(&'v str, &'v Valu
         // Once one entry of a list is a tool, every entry has to be accounted for.
         Value::Array(entries) if entries.iter().any(|entry| has_tool_shape(entry, under)) => {
             for entry in entries.iter().map(unwrapped) {
-                let hosted = entry["type"].as_str().filter(|kind| *kind != "function" && input(entry).is_none());
+                let hosted =
+                    entry["type"].as_str().filter(|kind| *kind != "function" && input(entry).is_none());
                 match name(entry).or(hosted) {
                     Some(name) => found.push((name, entry)),
                     None => *nameless += 1,

@@ -41,20 +41,32 @@ impl<'a> Search<'a> {
             touched.entry(self.projects.around(path).unwrap_or_default()).or_default().push(path);
         }
         let is_shared = |path: &&&str| self.projects.around(path).is_none() && Language::of(path).is_some();
-        let shared: Vec<_> = changed.iter().filter(is_shared).filter(|path| !classify::is_test(path)).collect();
+        let shared: Vec<_> =
+            changed.iter().filter(is_shared).filter(|path| !classify::is_test(path)).collect();
         let is_policy = changed.iter().any(|path| matches!(*path, "proofrun.toml" | "shipgate.yaml"));
         if is_policy {
             let sources = self.policies.head_source_set();
             for entry in self.head.entries().iter().filter(|entry| sources.is_match(&entry.path)) {
-                touched.entry(self.projects.around(&entry.path).unwrap_or_default()).or_default().push(&entry.path);
+                touched
+                    .entry(self.projects.around(&entry.path).unwrap_or_default())
+                    .or_default()
+                    .push(&entry.path);
             }
         }
         if self.projects.folders().count() <= MOST_PROJECTS {
-            self.projects.folders().filter(|_| !shared.is_empty()).for_each(|folder| _ = touched.entry(folder).or_default());
+            self.projects
+                .folders()
+                .filter(|_| !shared.is_empty())
+                .for_each(|folder| _ = touched.entry(folder).or_default());
         } else {
-            for path in shared.iter().filter(|path| self.head.text(path).is_ok_and(|text| classify::mentions_tools(&text))) {
-                let detail = "it mentions tools and lies outside every project, and there are too many to try each";
-                books.scope.exclude(path, Reason::ScopeAmbiguous, detail).source_ref = Some((**path).to_owned());
+            for path in shared
+                .iter()
+                .filter(|path| self.head.text(path).is_ok_and(|text| classify::mentions_tools(&text)))
+            {
+                let detail =
+                    "it mentions tools and lies outside every project, and there are too many to try each";
+                books.scope.exclude(path, Reason::ScopeAmbiguous, detail).source_ref =
+                    Some((**path).to_owned());
             }
         }
         touched.into_iter().map(|(folder, changed)| self.project(folder, &changed, books)).collect()
@@ -62,17 +74,24 @@ impl<'a> Search<'a> {
 
     fn project(&self, folder: &str, changed: &[&'a str], books: &mut Books) -> Searched {
         let subject = if folder.is_empty() { "." } else { folder };
-        let size = |region: &str, most: usize| self.head.under(region).iter().filter(|entry| is_searched(&entry.path)).take(most + 1).count();
+        let size = |region: &str, most: usize| {
+            self.head.under(region).iter().filter(|entry| is_searched(&entry.path)).take(most + 1).count()
+        };
         let is_small = size(folder, NEAR) <= NEAR;
         if !is_small {
             // The widest folder around each changed file that is still small.
-            let around = |path: &&'a str| ancestors(path).take_while(|region| size(region, NEAR) <= NEAR).last();
+            let around =
+                |path: &&'a str| ancestors(path).take_while(|region| size(region, NEAR) <= NEAR).last();
             let regions: BTreeSet<_> = changed.iter().filter_map(around).collect();
             let near = self.read(folder, &regions, changed);
-            let uses_sdk = classify::manifests(folder).any(|path| self.head.text(&path).is_ok_and(|text| names_sdk(&text)));
-            let has_tools = uses_sdk || !near.head.unresolved.is_empty() || self.has_other_tools(&near, changed);
+            let uses_sdk = classify::manifests(folder)
+                .any(|path| self.head.text(&path).is_ok_and(|text| names_sdk(&text)));
+            let has_tools =
+                uses_sdk || !near.head.unresolved.is_empty() || self.has_other_tools(&near, changed);
             if !has_tools || size(folder, MOST) > MOST {
-                let detail = format!("the project has over {NEAR} files, and only those near the change were searched");
+                let detail = format!(
+                    "the project has over {NEAR} files, and only those near the change were searched"
+                );
                 match (has_tools, self.strict) {
                     (true, _) => _ = books.discovery.exclude(subject, Reason::Capped, detail),
                     (false, true) => _ = books.discovery.exclude(subject, Reason::Unclassified, detail),
@@ -84,8 +103,13 @@ impl<'a> Search<'a> {
         let whole = self.read(folder, &BTreeSet::from([folder]), changed);
         if !whole.head.tools.is_empty() {
             let names: BTreeSet<_> = whole.head.tools.iter().map(|tool| &tool.name).collect();
-            let (tools, standing) = (count(names.len(), "tool"), count(whole.head.unresolved.len(), "unresolved registration"));
-            books.scope.analyse(subject, How::Parsed, Some(format!("the project has {tools} and {standing}")));
+            let (tools, standing) =
+                (count(names.len(), "tool"), count(whole.head.unresolved.len(), "unresolved registration"));
+            books.scope.analyse(
+                subject,
+                How::Parsed,
+                Some(format!("the project has {tools} and {standing}")),
+            );
         }
         whole
     }
@@ -97,7 +121,8 @@ impl<'a> Search<'a> {
     fn read(&self, folder: &str, regions: &BTreeSet<&str>, changed: &[&'a str]) -> Searched {
         let side = |snapshot: &'a Snapshot<'a>, sources: &globset::GlobSet| {
             let members = regions.iter().flat_map(|region| self.projects.members(snapshot, folder, region));
-            let mut paths: BTreeSet<_> = members.filter(|path| is_searched(path) || sources.is_match(path)).collect();
+            let mut paths: BTreeSet<_> =
+                members.filter(|path| is_searched(path) || sources.is_match(path)).collect();
             paths.extend(changed.iter().filter(|path| snapshot.entry(path).is_some()));
             let mut surface = Surface::read(snapshot, &paths.into_iter().collect::<Vec<_>>(), sources);
             self.policies.declare_effects(&mut surface.tools);

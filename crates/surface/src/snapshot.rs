@@ -52,8 +52,8 @@ struct Decoded {
     has_bom: bool,
 }
 
-pub struct Store<'b> {
-    blobs: Mutex<Box<dyn Blobs + 'b>>,
+pub struct Store {
+    blobs: Mutex<Box<dyn Blobs>>,
     texts: Mutex<HashMap<String, Result<Decoded, Unreadable>>>,
     modules: Mutex<HashMap<(String, Language), Option<Arc<Module>>>>,
 }
@@ -62,8 +62,8 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl<'b> Store<'b> {
-    pub fn new(blobs: impl Blobs + 'b) -> Self {
+impl Store {
+    pub fn new(blobs: impl Blobs + 'static) -> Self {
         Self { blobs: Mutex::new(Box::new(blobs)), texts: Mutex::default(), modules: Mutex::default() }
     }
 
@@ -92,7 +92,7 @@ impl<'b> Store<'b> {
 }
 
 pub struct Snapshot<'s> {
-    store: &'s Store<'s>,
+    store: &'s Store,
     /// Sorted by path.
     entries: Vec<Entry>,
 }
@@ -100,7 +100,7 @@ pub struct Snapshot<'s> {
 impl<'s> Snapshot<'s> {
     /// A symlink to a file of the tree becomes that file. One to a folder also gains, under its own
     /// path, whatever a host would load from there. So an edit of the target shows at the link.
-    pub fn new(store: &'s Store<'s>, mut entries: Vec<Entry>) -> Self {
+    pub fn new(store: &'s Store, mut entries: Vec<Entry>) -> Self {
         entries.sort_by(|a, b| a.path.cmp(&b.path));
         let mut snapshot = Self { store, entries };
         let mut seen_through = Vec::new();
@@ -131,8 +131,10 @@ impl<'s> Snapshot<'s> {
     fn follow(&self, path: &str) -> Option<String> {
         let mut path = path.to_owned();
         for _ in 0..MAX_LINK_HOPS {
-            let mut parts = [path.as_str()].into_iter().chain(ancestors(&path)).filter_map(|part| self.entry(part));
-            let Some(link) = parts.find(|entry| entry.kind == EntryKind::Symlink) else { return Some(path.clone()) };
+            let parts = [path.as_str()].into_iter().chain(ancestors(&path));
+            let link =
+                parts.filter_map(|part| self.entry(part)).find(|entry| entry.kind == EntryKind::Symlink);
+            let Some(link) = link else { return Some(path) };
             let target = self.store.with_text(link, |decoded| decoded.text.clone()).ok()?;
             let target = join(folder_of(&link.path), &target).filter(|_| !target.starts_with('/'))?;
             path = join(&target, &path[link.path.len()..])?;
@@ -161,7 +163,9 @@ impl<'s> Snapshot<'s> {
         match self.entry(path).map(|entry| (entry, entry.kind)) {
             Some((entry, EntryKind::File)) => self.store.with_text(entry, |decoded| decoded.text.clone()),
             Some((_, EntryKind::Symlink)) => opaque("it links to something that is not in the tree"),
-            Some((_, EntryKind::Submodule)) => opaque("it is a submodule, whose files are not in this repository"),
+            Some((_, EntryKind::Submodule)) => {
+                opaque("it is a submodule, whose files are not in this repository")
+            }
             _ => opaque("it is not a file"),
         }
     }

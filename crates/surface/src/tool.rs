@@ -5,18 +5,66 @@ use proofrun_receipt::Effect;
 use crate::params::Params;
 
 const DESTRUCTIVE: &[&str] = &[
-    "delete", "del", "destroy", "drop", "erase", "kill", "nuke", "prune", "purge", "remove", "revoke", "rm", "shred",
-    "terminate", "truncate", "uninstall", "wipe",
+    "delete",
+    "del",
+    "destroy",
+    "drop",
+    "erase",
+    "kill",
+    "nuke",
+    "prune",
+    "purge",
+    "remove",
+    "revoke",
+    "rm",
+    "shred",
+    "terminate",
+    "truncate",
+    "uninstall",
+    "wipe",
 ];
 const WRITING: &[&str] = &[
-    "add", "append", "apply", "approve", "assign", "cancel", "create", "deploy", "disable", "edit", "enable", "grant",
-    "insert", "install", "merge", "modify", "move", "overwrite", "patch", "pay", "publish", "push", "put", "refund",
-    "rename", "replace", "reset", "restart", "save", "send", "set", "submit", "transfer", "update", "upload", "upsert",
+    "add",
+    "append",
+    "apply",
+    "approve",
+    "assign",
+    "cancel",
+    "create",
+    "deploy",
+    "disable",
+    "edit",
+    "enable",
+    "grant",
+    "insert",
+    "install",
+    "merge",
+    "modify",
+    "move",
+    "overwrite",
+    "patch",
+    "pay",
+    "publish",
+    "push",
+    "put",
+    "refund",
+    "rename",
+    "replace",
+    "reset",
+    "restart",
+    "save",
+    "send",
+    "set",
+    "submit",
+    "transfer",
+    "update",
+    "upload",
+    "upsert",
     "write",
 ];
 const READING: &[&str] = &[
-    "analyze", "can", "check", "count", "describe", "explain", "fetch", "find", "get", "inspect", "is", "list", "lookup",
-    "preview", "query", "read", "search", "show", "validate", "view",
+    "analyze", "can", "check", "count", "describe", "explain", "fetch", "find", "get", "inspect", "is",
+    "list", "lookup", "preview", "query", "read", "search", "show", "validate", "view",
 ];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -95,7 +143,8 @@ pub fn telling_verb(name: &str) -> Option<(String, Effect)> {
     let words = words(name);
     let of_clause = |clause: &[String]| {
         let is = |verbs: &[&str], word: &String| verbs.contains(&word.as_str());
-        let verb = clause.iter().find(|word| [DESTRUCTIVE, WRITING, READING].iter().any(|verbs| is(verbs, word)))?;
+        let verb =
+            clause.iter().find(|word| [DESTRUCTIVE, WRITING, READING].iter().any(|verbs| is(verbs, word)))?;
         // In `merge_request_get` the first word is a noun.
         let ends_in = |verbs: &[&str]| clause.last().filter(|last| is(verbs, last));
         match ends_in(&["delete", "destroy", "purge", "remove"]) {
@@ -115,7 +164,8 @@ fn words(name: &str) -> Vec<String> {
     let chars: Vec<_> = name.chars().collect();
     for (at, c) in chars.iter().enumerate() {
         let after_lower = at > 0 && chars[at - 1].is_lowercase();
-        let starts = c.is_uppercase() && (after_lower || chars.get(at + 1).is_some_and(|next| next.is_lowercase()));
+        let starts =
+            c.is_uppercase() && (after_lower || chars.get(at + 1).is_some_and(|next| next.is_lowercase()));
         if starts || !c.is_alphabetic() {
             words.push(String::new());
         }

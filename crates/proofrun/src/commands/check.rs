@@ -81,6 +81,10 @@ pub fn run(args: &CheckArgs, context: &Context) -> Result {
         logs: logs.path(),
         cache: &context.home.join("cache"),
         progress: &terminal::note,
+    })
+    .map_err(|error| match error {
+        proofrun_check::Error::Policy(message) => usage(message),
+        other => other.into(),
     })?;
     match (&args.approve, checked.approval_id()) {
         (Some(given), Some(id)) if *given == id => checked.approve(actor),

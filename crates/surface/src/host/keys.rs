@@ -36,7 +36,9 @@ pub fn meaning(host: Host, key: &str) -> Option<Meaning> {
     Some(match (host, key) {
         (_, "$schema" | "version") => Inert,
         (_, "mcpServers") | (Host::Codex, "mcp_servers") | (Host::Opencode, "mcp") => Servers,
-        (Host::VsCode | Host::ClaudeCode | Host::Cursor, "servers") | (Host::VsCode, "mcp.servers") => Servers,
+        (Host::VsCode | Host::ClaudeCode | Host::Cursor, "servers") | (Host::VsCode, "mcp.servers") => {
+            Servers
+        }
         (_, "hooks") => Hooks,
         (Host::ClaudeCode | Host::Cursor, "permissions.allow") => Rules(Allow),
         (Host::ClaudeCode, "permissions.ask") => Rules(Ask),
@@ -52,28 +54,50 @@ pub fn meaning(host: Host, key: &str) -> Option<Meaning> {
         }
         (
             Host::ClaudeCode,
-            "enableAllProjectMcpServers" | "skipDangerousModePermissionPrompt" | "sandbox.enableWeakerNestedSandbox"
-            | "sandbox.network.allowAllUnixSockets" | "sandbox.network.allowLocalBinding",
+            "enableAllProjectMcpServers"
+            | "skipDangerousModePermissionPrompt"
+            | "sandbox.enableWeakerNestedSandbox"
+            | "sandbox.network.allowAllUnixSockets"
+            | "sandbox.network.allowLocalBinding",
         ) => OFF,
         (
             Host::ClaudeCode,
-            "permissions.additionalDirectories" | "sandbox.excludedCommands" | "sandbox.network.allowedDomains"
-            | "sandbox.network.allowUnixSockets" | "sandbox.filesystem.allowWrite",
+            "permissions.additionalDirectories"
+            | "sandbox.excludedCommands"
+            | "sandbox.network.allowedDomains"
+            | "sandbox.network.allowUnixSockets"
+            | "sandbox.filesystem.allowWrite",
         ) => Openings,
-        (Host::ClaudeCode, "sandbox.filesystem.denyRead" | "sandbox.filesystem.denyWrite" | "sandbox.network.deniedDomains") => Closings,
-        (Host::ClaudeCode, "statusLine" | "apiKeyHelper" | "disableAllHooks") | (Host::Codex, "notify") => Command,
+        (
+            Host::ClaudeCode,
+            "sandbox.filesystem.denyRead" | "sandbox.filesystem.denyWrite" | "sandbox.network.deniedDomains",
+        ) => Closings,
+        (Host::ClaudeCode, "statusLine" | "apiKeyHelper" | "disableAllHooks") | (Host::Codex, "notify") => {
+            Command
+        }
 
-        (Host::Codex, "sandbox_mode") => Ladder(&["read-only", "workspace-write", "danger-full-access"], "workspace-write"),
-        (Host::Codex, "approval_policy") => Ladder(&["untrusted", "on-request", "on-failure", "never"], "on-request"),
+        (Host::Codex, "sandbox_mode") => {
+            Ladder(&["read-only", "workspace-write", "danger-full-access"], "workspace-write")
+        }
+        (Host::Codex, "approval_policy") => {
+            Ladder(&["untrusted", "on-request", "on-failure", "never"], "on-request")
+        }
         (Host::Codex, "web_search") => Ladder(&["disabled", "cached", "live"], "cached"),
         (Host::Codex, "sandbox_workspace_write.network_access") => OFF,
-        (Host::Codex, "sandbox_workspace_write.exclude_slash_tmp" | "sandbox_workspace_write.exclude_tmpdir_env_var") => GUARD_OFF,
+        (
+            Host::Codex,
+            "sandbox_workspace_write.exclude_slash_tmp" | "sandbox_workspace_write.exclude_tmpdir_env_var",
+        ) => GUARD_OFF,
         (Host::Codex, "sandbox_workspace_write.writable_roots") => Openings,
 
         (Host::Gemini, "tools.allowed" | "allowedTools") => Rules(Allow),
         (Host::Gemini, "tools.exclude" | "excludeTools") => Rules(Deny),
-        (Host::Gemini, "tools.sandbox" | "sandbox") => Ladder(&["docker", "podman", "sandbox-exec", "true", "false"], "false"),
-        (Host::Gemini, "general.defaultApprovalMode" | "tools.approvalMode") => Ladder(&["plan", "default", "auto_edit", "yolo"], "default"),
+        (Host::Gemini, "tools.sandbox" | "sandbox") => {
+            Ladder(&["docker", "podman", "sandbox-exec", "true", "false"], "false")
+        }
+        (Host::Gemini, "general.defaultApprovalMode" | "tools.approvalMode") => {
+            Ladder(&["plan", "default", "auto_edit", "yolo"], "default")
+        }
         (Host::Gemini, "tools.autoAccept" | "autoAccept") => OFF,
         (Host::Gemini, "security.disableYoloMode") => GUARD_OFF,
         (Host::Gemini, "context.includeDirectories") => Openings,
@@ -85,7 +109,12 @@ pub fn meaning(host: Host, key: &str) -> Option<Meaning> {
         (Host::Cursor, "sandbox.mode") => Ladder(&["enabled", "disabled"], "disabled"),
 
         (Host::VsCode, "chat.tools.autoApprove" | "chat.tools.global.autoApprove") => OFF,
-        (Host::VsCode, "chat.tools.terminal.autoApprove" | "chat.tools.edits.autoApprove" | "chat.tools.urls.autoApprove") => Approvals,
+        (
+            Host::VsCode,
+            "chat.tools.terminal.autoApprove"
+            | "chat.tools.edits.autoApprove"
+            | "chat.tools.urls.autoApprove",
+        ) => Approvals,
         _ => return None,
     })
 }
@@ -93,5 +122,8 @@ pub fn meaning(host: Host, key: &str) -> Option<Meaning> {
 /// Most of an editor's settings have nothing to do with its agent.
 pub fn concerns_agent(path: &str, key: &str) -> bool {
     let is_editor = crate::paths::ends_with(path, ".vscode/settings.json");
-    !is_editor || ["chat", "github.copilot", "mcp", "claude", "cursor", "gemini", "security.workspace"].iter().any(|start| key.starts_with(start))
+    !is_editor
+        || ["chat", "github.copilot", "mcp", "claude", "cursor", "gemini", "security.workspace"]
+            .iter()
+            .any(|start| key.starts_with(start))
 }

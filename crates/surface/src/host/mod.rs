@@ -128,23 +128,34 @@ pub fn kind_of(path: &str) -> Option<Host> {
 /// `None` when `path` is not the name of a configuration file or a workflow.
 pub fn read(snapshot: &Snapshot, path: &str) -> Option<Config> {
     let host = kind_of(path).or_else(|| classify::is_workflow(path).then_some(Host::GithubActions))?;
-    let mut config = Config { grants: Vec::new(), account: Account::Analysed(How::Parsed, None), refused: None, runs_check: false };
+    let mut config = Config {
+        grants: Vec::new(),
+        account: Account::Analysed(How::Parsed, None),
+        refused: None,
+        runs_check: false,
+    };
     if snapshot.entry(path).is_none() {
         return Some(config);
     }
-    let parsed = snapshot.text(path).map_err(|why| Unread::new(path, None, why.reason, why.detail)).and_then(|text| {
-        let document = match host {
-            Host::GithubActions => data::yaml(&text),
-            _ if path.to_ascii_lowercase().ends_with(".toml") => data::toml(&text),
-            _ => data::jsonc(&text, true),
-        };
-        config.runs_check = host == Host::GithubActions && text.contains("proofrun");
-        match document {
-            Ok(document @ (Value::Object(_) | Value::Null)) => Ok((text, document)),
-            Ok(_) => Err(Unread::new(path, Some(1), proofrun_receipt::Reason::Unparsed, "it is not a map of settings")),
-            Err(error) => Err(Unread::new(path, Some(error.line), error.reason(), error.detail())),
-        }
-    });
+    let parsed =
+        snapshot.text(path).map_err(|why| Unread::new(path, None, why.reason, why.detail)).and_then(|text| {
+            let document = match host {
+                Host::GithubActions => data::yaml(&text),
+                _ if path.to_ascii_lowercase().ends_with(".toml") => data::toml(&text),
+                _ => data::jsonc(&text, true),
+            };
+            config.runs_check = host == Host::GithubActions && text.contains("proofrun");
+            match document {
+                Ok(document @ (Value::Object(_) | Value::Null)) => Ok((text, document)),
+                Ok(_) => Err(Unread::new(
+                    path,
+                    Some(1),
+                    proofrun_receipt::Reason::Unparsed,
+                    "it is not a map of settings",
+                )),
+                Err(error) => Err(Unread::new(path, Some(error.line), error.reason(), error.detail())),
+            }
+        });
     match parsed {
         Err(unread) => {
             config.refused = Some(unread.detail.clone());
@@ -174,7 +185,9 @@ fn refusal(host: Host, path: &str, text: &str, has_bom: bool) -> Option<&'static
     match host {
         Host::VsCode | Host::Opencode | Host::GithubActions => None,
         _ if has_bom => Some("it starts with a byte order mark, which a strict JSON reader rejects"),
-        Host::Gemini => data::jsonc::<Value>(text, false).is_err().then_some("it has a trailing comma, which its host rejects"),
+        Host::Gemini => data::jsonc::<Value>(text, false)
+            .is_err()
+            .then_some("it has a trailing comma, which its host rejects"),
         _ => (serde_json::from_str::<Value>(text).is_err() && !text.trim().is_empty())
             .then_some("it has comments or a trailing comma, which a strict JSON reader rejects"),
     }

@@ -24,7 +24,9 @@ enum Ordered {
 /// Reads the rules under `key`, and says whether they were all understood.
 pub fn read(reader: &mut Reader, key: &str) -> bool {
     let document = data::jsonc::<IndexMap<String, Ordered>>(reader.text, true).ok();
-    let Some(rules) = document.and_then(|document| rules(document.get(key)?)).filter(|rules| rules.len() <= MOST) else {
+    let Some(rules) =
+        document.and_then(|document| rules(document.get(key)?)).filter(|rules| rules.len() <= MOST)
+    else {
         return false;
     };
     let covers = |wide: &str, narrow: &str| permission::covers(Host::Opencode, wide, narrow);
@@ -34,10 +36,17 @@ pub fn read(reader: &mut Reader, key: &str) -> bool {
         }
         // An allowance is as wide as the restrictions that it overrides.
         let is_overridden = |(earlier, _, restriction): &&(String, String, GrantKind)| {
-            *kind == GrantKind::Allow && *restriction != GrantKind::Allow && permission::may_overlap(earlier, rule)
+            *kind == GrantKind::Allow
+                && *restriction != GrantKind::Allow
+                && permission::may_overlap(earlier, rule)
         };
-        let overridden: Vec<_> = rules[..position].iter().filter(is_overridden).map(|(rule, ..)| rule.as_str()).collect();
-        let value = if overridden.is_empty() { String::new() } else { format!("overrides {}", overridden.join(", ")) };
+        let overridden: Vec<_> =
+            rules[..position].iter().filter(is_overridden).map(|(rule, ..)| rule.as_str()).collect();
+        let value = if overridden.is_empty() {
+            String::new()
+        } else {
+            format!("overrides {}", overridden.join(", "))
+        };
         reader.grant(*kind, rule, &value, &[pattern, key]);
     }
     true

@@ -13,13 +13,36 @@ const PREFIX_TOOLS: &[&str] = &["Shell", "run_shell_command", "ShellTool", "term
 
 /// Programs that run whatever they are given.
 const LAUNCHERS: &[&str] = &[
-    "bash", "sh", "zsh", "pwsh", "python", "python3", "node", "ruby", "perl", "php", "eval", "npx", "bunx", "uvx",
-    "xargs", "env", "sudo", "uv run", "pipx run", "pnpm dlx", "pnpm exec", "docker run", "docker exec", "git",
+    "bash",
+    "sh",
+    "zsh",
+    "pwsh",
+    "python",
+    "python3",
+    "node",
+    "ruby",
+    "perl",
+    "php",
+    "eval",
+    "npx",
+    "bunx",
+    "uvx",
+    "xargs",
+    "env",
+    "sudo",
+    "uv run",
+    "pipx run",
+    "pnpm dlx",
+    "pnpm exec",
+    "docker run",
+    "docker exec",
+    "git",
 ];
 
 /// The tool and its argument; a bare tool has the argument `*`.
 fn split(rule: &str) -> (&str, String) {
-    let (tool, argument) = rule.trim().strip_suffix(')').and_then(|rest| rest.split_once('(')).unwrap_or((rule.trim(), "*"));
+    let (tool, argument) =
+        rule.trim().strip_suffix(')').and_then(|rest| rest.split_once('(')).unwrap_or((rule.trim(), "*"));
     let is_prefix = PREFIX_TOOLS.contains(&tool) && !argument.ends_with('*') && !argument.starts_with('/');
     match argument.strip_suffix(":*").or(is_prefix.then_some(argument)) {
         Some(start) if !matches!(tool, "WebFetch") => (tool, format!("{start} *")),
@@ -31,7 +54,8 @@ fn split(rule: &str) -> (&str, String) {
 pub fn covers(host: Host, wide: &str, narrow: &str) -> bool {
     let ((wide_tool, wide), (tool, narrow)) = (split(wide), split(narrow));
     let is_server = wide_tool.starts_with("mcp__") && wide_tool.matches("__").count() == 1;
-    let names_tool = contains(wide_tool, tool, false) || (is_server && tool.starts_with(&format!("{wide_tool}__")));
+    let names_tool =
+        contains(wide_tool, tool, false) || (is_server && tool.starts_with(&format!("{wide_tool}__")));
     if !names_tool || wide == "*" || wide == narrow {
         return names_tool;
     }
@@ -42,7 +66,8 @@ pub fn covers(host: Host, wide: &str, narrow: &str) -> bool {
         return false;
     }
     // `git *` also allows `git` alone.
-    contains(&wide, &narrow, is_path) || wide.strip_suffix(" *").is_some_and(|bare| contains(bare, &narrow, is_path))
+    contains(&wide, &narrow, is_path)
+        || wide.strip_suffix(" *").is_some_and(|bare| contains(bare, &narrow, is_path))
 }
 
 /// Whether some call could match both rules, judging by their literal starts.
@@ -55,13 +80,17 @@ pub fn may_overlap(one: &str, other: &str) -> bool {
 /// Claude Code consults path rules only under `Read` and `Edit`.
 pub fn is_ignored(host: Host, rule: &str) -> bool {
     let (tool, argument) = split(rule);
-    host == Host::ClaudeCode && argument != "*" && matches!(tool, "Write" | "MultiEdit" | "NotebookEdit" | "Glob")
+    host == Host::ClaudeCode
+        && argument != "*"
+        && matches!(tool, "Write" | "MultiEdit" | "NotebookEdit" | "Glob")
 }
 
 /// Whether a shell rule amounts to running any command.
 pub fn runs_anything(rule: &str) -> bool {
     let (tool, argument) = split(rule);
-    let program = argument.strip_suffix('*').map(|start| start.trim_end().trim_end_matches(" -c").trim_end_matches(" -e"));
+    let program = argument
+        .strip_suffix('*')
+        .map(|start| start.trim_end().trim_end_matches(" -c").trim_end_matches(" -e"));
     let is_shell = tool.eq_ignore_ascii_case("bash") || PREFIX_TOOLS.contains(&tool);
     is_shell && program.is_some_and(|program| program.is_empty() || LAUNCHERS.contains(&program))
 }
@@ -82,7 +111,11 @@ fn contains(wide: &str, narrow: &str, is_path: bool) -> bool {
         reached[0] = before[0] && is_star;
         for (at, &next) in narrow.iter().enumerate() {
             let may_take = token == DEEP || !is_path || (next != '/' && next != DEEP);
-            reached[at + 1] = if is_star { before[at + 1] || (reached[at] && may_take) } else { before[at] && token == next };
+            reached[at + 1] = if is_star {
+                before[at + 1] || (reached[at] && may_take)
+            } else {
+                before[at] && token == next
+            };
         }
     }
     reached[narrow.len()]

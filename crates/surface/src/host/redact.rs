@@ -61,7 +61,12 @@ mod tests {
         ] {
             assert!(!redact(secret).contains("hunter2"), "{}", redact(secret));
         }
-        for plain in ["Bash(git status)", "Bash(gh auth:*)", "npx -y @scope/server x//y", "skipDangerousModePermissionPrompt"] {
+        for plain in [
+            "Bash(git status)",
+            "Bash(gh auth:*)",
+            "npx -y @scope/server x//y",
+            "skipDangerousModePermissionPrompt",
+        ] {
             assert_eq!(redact(plain), plain);
         }
     }

@@ -63,7 +63,9 @@ impl<'t> Reader<'t> {
     }
 
     pub fn settings(&mut self, document: &Value) {
-        for (key, value) in document.as_object().into_iter().flatten().filter(|(key, _)| concerns_agent(self.path, key)) {
+        for (key, value) in
+            document.as_object().into_iter().flatten().filter(|(key, _)| concerns_agent(self.path, key))
+        {
             self.setting(key, key, value);
         }
     }
@@ -71,7 +73,9 @@ impl<'t> Reader<'t> {
     fn setting(&mut self, key: &str, leaf: &str, value: &Value) {
         match (meaning(self.host, key), value) {
             (Some(Meaning::Inert), _) => {}
-            (Some(Meaning::Servers), Value::Object(servers)) => servers.iter().for_each(|(name, server)| self.server(name, server)),
+            (Some(Meaning::Servers), Value::Object(servers)) => {
+                servers.iter().for_each(|(name, server)| self.server(name, server))
+            }
             (Some(Meaning::Rules(kind)), Value::Array(rules)) => {
                 rules.iter().map(plain).for_each(|rule| _ = self.grant(kind, &rule, "", &[&rule, leaf]));
             }
@@ -92,12 +96,15 @@ impl<'t> Reader<'t> {
             (Some(Meaning::Command), _) => self.hook(key, value),
             (Some(Meaning::Ladder(steps, default)), Value::Bool(_) | Value::String(_)) => {
                 // A value that is not on the ladder may mean anything, so it is the loosest.
-                let step = |value: &str| steps.iter().position(|step| *step == value).unwrap_or(steps.len()) as i8;
-                self.grant(GrantKind::Sandbox, key, &plain(value), &[leaf]).looseness = step(&plain(value)) - step(default);
+                let step =
+                    |value: &str| steps.iter().position(|step| *step == value).unwrap_or(steps.len()) as i8;
+                self.grant(GrantKind::Sandbox, key, &plain(value), &[leaf]).looseness =
+                    step(&plain(value)) - step(default);
             }
             (Some(list @ (Meaning::Openings | Meaning::Closings)), Value::Array(entries)) => {
                 for entry in entries.iter().map(plain) {
-                    let grant = self.grant(GrantKind::Sandbox, &format!("{key}: {entry}"), "", &[&entry, leaf]);
+                    let grant =
+                        self.grant(GrantKind::Sandbox, &format!("{key}: {entry}"), "", &[&entry, leaf]);
                     grant.looseness = if matches!(list, Meaning::Openings) { 1 } else { -1 };
                 }
             }
@@ -108,20 +115,24 @@ impl<'t> Reader<'t> {
             // Text may be a secret, whatever its key is called.
             _ => {
                 let shown = if value.is_boolean() { plain(value) } else { String::new() };
-                self.grant(GrantKind::Setting, key, &shown, &[leaf]).parts.insert(String::new(), value.to_string());
+                self.grant(GrantKind::Setting, key, &shown, &[leaf])
+                    .parts
+                    .insert(String::new(), value.to_string());
             }
         }
     }
 
     fn server(&mut self, name: &str, server: &Value) {
-        let launch = ["command", "args", "url", "serverUrl", "httpUrl"].iter().flat_map(|key| words(&server[key]));
+        let launch =
+            ["command", "args", "url", "serverUrl", "httpUrl"].iter().flat_map(|key| words(&server[key]));
         let launch = launch.collect::<Vec<_>>().join(" ");
         flatten("", server, &mut self.grant(GrantKind::Server, name, &launch, &[name]).parts);
     }
 
     fn hook(&mut self, event: &str, handler: &Value) {
         let inner = handler["hooks"].as_array().map_or(std::slice::from_ref(handler), Vec::as_slice);
-        let command = |one: &Value| [words(one), words(&one["command"]), words(&one["url"])].concat().join(" ");
+        let command =
+            |one: &Value| [words(one), words(&one["command"]), words(&one["url"])].concat().join(" ");
         let commands: Vec<_> = inner.iter().map(command).filter(|command| !command.is_empty()).collect();
         let near = [commands.first().map_or(event, String::as_str), event];
         let grant = self.grant(GrantKind::Hook, event, &commands.join("; "), &near);

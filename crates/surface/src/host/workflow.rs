@@ -23,7 +23,10 @@ pub fn read(reader: &mut Reader, workflow: &Value) {
     };
     let events = &workflow["on"];
     let event = "pull_request_target";
-    if events == event || events.get(event).is_some() || events.as_array().is_some_and(|all| all.contains(&event.into())) {
+    if events == event
+        || events.get(event).is_some()
+        || events.as_array().is_some_and(|all| all.contains(&event.into()))
+    {
         grant("its triggers", event, "secrets for runs that a fork starts", &[event]);
     }
     let no_jobs = serde_json::Map::from_iter([("the workflow".to_owned(), Value::Null)]);

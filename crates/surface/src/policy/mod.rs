@@ -74,7 +74,8 @@ fn globs<'p>(patterns: impl IntoIterator<Item = &'p String>) -> Result<GlobSet, 
 
 impl Policy {
     fn read(snapshot: &Snapshot) -> Result<Self, Unread> {
-        let Some(path) = [FILE, shipgate::FILE].into_iter().find(|path| snapshot.entry(path).is_some()) else {
+        let Some(path) = [FILE, shipgate::FILE].into_iter().find(|path| snapshot.entry(path).is_some())
+        else {
             return Ok(Self::default());
         };
         let text = snapshot.text(path).map_err(|why| Unread::new(path, None, why.reason, why.detail))?;
@@ -145,7 +146,9 @@ impl Policies {
     pub(crate) fn declare_effects(&self, tools: &mut [Tool]) {
         let Some(imported) = &self.base.imported else { return };
         for tool in tools {
-            if let Some(&effect) = imported.effects.get(&tool.name).filter(|effect| rank(**effect) > rank(tool.effect())) {
+            if let Some(&effect) =
+                imported.effects.get(&tool.name).filter(|effect| rank(**effect) > rank(tool.effect()))
+            {
                 tool.hints.read_only = Some(false);
                 tool.hints.destructive = (effect == Effect::Destructive).then_some(true);
             }
@@ -161,7 +164,9 @@ impl Policies {
                 let is_softened = default.is_some_and(|default| finding.level < default);
                 finding.level = if is_softened { level.min(finding.level) } else { level };
             }
-            if finding.level == Level::Block && self.head.rules.get(&finding.rule).is_some_and(|level| *level < Level::Block) {
+            if finding.level == Level::Block
+                && self.head.rules.get(&finding.rule).is_some_and(|level| *level < Level::Block)
+            {
                 finding.level = Level::Review;
             }
         }
@@ -169,8 +174,12 @@ impl Policies {
         for accept in &self.base.accept {
             let Ok(paths) = globs(&accept.paths) else { continue };
             checked.ledger.accept(|gap| {
-                let place = gap.source_ref.as_deref().map(|place| place.rsplit_once(':').map_or(place, |(path, _)| path));
-                let is_named = paths.is_match(&gap.subject) || (gap.stage == Stage::Binding && place.is_some_and(|path| paths.is_match(path)));
+                let place = gap
+                    .source_ref
+                    .as_deref()
+                    .map(|place| place.rsplit_once(':').map_or(place, |(path, _)| path));
+                let is_named = paths.is_match(&gap.subject)
+                    || (gap.stage == Stage::Binding && place.is_some_and(|path| paths.is_match(path)));
                 (gap.stage == accept.stage && is_named).then(|| format!("{FILE}: {}", accept.reason))
             });
         }

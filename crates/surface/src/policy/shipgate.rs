@@ -13,8 +13,15 @@ pub const FILE: &str = "shipgate.yaml";
 
 /// Keys that are carried over, and keys that only describe the project.
 const CARRIED: &[&str] = &[
-    "tool_sources", "agent_bindings", "policies.require_approval_for_tools", "action_surface.actions",
-    "openai_api.tools", "anthropic.tools", "version", "project", "agent.name",
+    "tool_sources",
+    "agent_bindings",
+    "policies.require_approval_for_tools",
+    "action_surface.actions",
+    "openai_api.tools",
+    "anthropic.tools",
+    "version",
+    "project",
+    "agent.name",
 ];
 const CARRIED_OF_ACTION: &[&str] = &["tool", "effect", "approval", "safeguards"];
 
@@ -32,7 +39,8 @@ pub struct Imported {
 impl Imported {
     /// `None` when nothing claims to be complete.
     pub fn binds(&self, tool: &Tool) -> Option<bool> {
-        let holds = |source: &String| std::path::Path::new(&tool.path).starts_with(source.trim_start_matches("./"));
+        let holds =
+            |source: &String| std::path::Path::new(&tool.path).starts_with(source.trim_start_matches("./"));
         Some(self.declared.as_ref()?.contains(&tool.name) || self.complete_sources.iter().any(holds))
     }
 }
@@ -52,18 +60,27 @@ pub fn import(text: &str) -> Result<Policy, (u32, String)> {
     let (mut policy, mut imported) = (Policy::default(), Imported::default());
     let declared = || Some(format!("declared in {FILE}"));
 
-    for source in [&manifest["tool_sources"], &manifest["openai_api"]["tools"], &manifest["anthropic"]["tools"]].into_iter().flat_map(entries) {
+    for source in
+        [&manifest["tool_sources"], &manifest["openai_api"]["tools"], &manifest["anthropic"]["tools"]]
+            .into_iter()
+            .flat_map(entries)
+    {
         let Some(path) = text_of(source, "path") else { continue };
         if source["binding"]["complete"] == true {
             imported.complete_sources.push(path.clone());
         }
         policy.sources.push(globset::escape(&path));
     }
-    for declaration in entries(&manifest["agent_bindings"]["declarations"]).iter().filter(|it| it["complete"] == true) {
+    for declaration in
+        entries(&manifest["agent_bindings"]["declarations"]).iter().filter(|it| it["complete"] == true)
+    {
         let tools = entries(&declaration["tools"]).iter().filter_map(|tool| text_of(tool, "tool"));
         imported.declared.get_or_insert_default().extend(tools);
     }
-    for tool in entries(&manifest["policies"]["require_approval_for_tools"]).iter().filter_map(|it| text_of(it, "tool")) {
+    for tool in entries(&manifest["policies"]["require_approval_for_tools"])
+        .iter()
+        .filter_map(|it| text_of(it, "tool"))
+    {
         policy.tools.entry(tool).or_default().approval = declared();
     }
     for action in entries(&manifest["action_surface"]["actions"]) {
@@ -81,7 +98,11 @@ pub fn import(text: &str) -> Result<Policy, (u32, String)> {
         if action["safeguards"]["rollback"] == true {
             controls.rollback = declared();
         }
-        let others = action.as_object().into_iter().flatten().filter(|(key, _)| !CARRIED_OF_ACTION.contains(&key.as_str()));
+        let others = action
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(key, _)| !CARRIED_OF_ACTION.contains(&key.as_str()));
         imported.left_behind.extend(others.map(|(key, _)| format!("action_surface.actions[].{key}")));
     }
 

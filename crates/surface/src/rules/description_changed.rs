@@ -19,7 +19,9 @@ pub fn check(pair: &Pair) -> Option<Finding> {
         more => format!(" (and {more} more)"),
     };
     let (before, after) = from_first_difference(before, after);
-    Some(RULE.on_tool(head, format!("has a new description {place}{others}: \"{before}\" is now \"{after}\"")))
+    Some(
+        RULE.on_tool(head, format!("has a new description {place}{others}: \"{before}\" is now \"{after}\"")),
+    )
 }
 
 /// Both texts from shortly before they part, so that an edit at the end of a long one shows.

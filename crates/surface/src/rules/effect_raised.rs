@@ -11,5 +11,6 @@ pub fn check(pair: &Pair) -> Option<Finding> {
     let (base, head) = (pair.base?, pair.head);
     let (before, after) = (name_of(&base.effect()), name_of(&head.effect()));
     let hints = hint_changes(base, head).join(", ");
-    (rank(head.effect()) > rank(base.effect())).then(|| RULE.on_tool(head, format!("goes from {before} to {after}: {hints}")))
+    (rank(head.effect()) > rank(base.effect()))
+        .then(|| RULE.on_tool(head, format!("goes from {before} to {after}: {hints}")))
 }

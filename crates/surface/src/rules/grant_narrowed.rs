@@ -17,12 +17,17 @@ pub fn check(base: &Config, head: &Config) -> Vec<Finding> {
     let allowed = uncovered(base, GrantKind::Allow, head, &[GrantKind::Allow]);
     found.extend(allowed.into_iter().map(|rule| (rule, "is no longer allowed as a whole")));
     for rule in uncovered(head, GrantKind::Deny, base, &[GrantKind::Deny]) {
-        found.push((rule, match permission::is_ignored(rule.host, &rule.key) {
-            true => "denies nothing: the host consults path rules only under Read and Edit",
-            false => "is now denied",
-        }));
+        found.push((
+            rule,
+            match permission::is_ignored(rule.host, &rule.key) {
+                true => "denies nothing: the host consults path rules only under Read and Edit",
+                false => "is now denied",
+            },
+        ));
     }
     let was = |key: &str| sandbox.get(key).map_or(0, |old| old.looseness);
-    found.extend(head.of(GrantKind::Sandbox).filter(|it| it.looseness < was(&it.key)).map(|it| (it, "is tighter")));
+    found.extend(
+        head.of(GrantKind::Sandbox).filter(|it| it.looseness < was(&it.key)).map(|it| (it, "is tighter")),
+    );
     found.into_iter().map(|(grant, what)| RULE.on_grant(grant, format!("`{}` {what}", grant.name))).collect()
 }

@@ -8,7 +8,8 @@ use crate::tool::{Tool, telling_verb};
 pub const RULE: Rule = Rule { name: "hint-contradicted", level: Level::Review };
 
 pub fn check(pair: &Pair) -> Option<Finding> {
-    let found = contradiction(pair.head).filter(|found| pair.base.and_then(contradiction).as_ref() != Some(found))?;
+    let found =
+        contradiction(pair.head).filter(|found| pair.base.and_then(contradiction).as_ref() != Some(found))?;
     Some(RULE.on_tool(pair.head, found))
 }
 

@@ -60,7 +60,8 @@ const ALL: &[Rule] = &[
 ];
 
 /// The rules of the build stage, whose levels a policy may set too.
-const OF_BUILD: &[&str] = &["expectations-changed", "checks-weakened", "checks-silenced", "gaming-suspected", "verify-changed"];
+const OF_BUILD: &[&str] =
+    &["expectations-changed", "checks-weakened", "checks-silenced", "gaming-suspected", "verify-changed"];
 
 /// Every name that the policy's `[rules]` accepts.
 pub fn names() -> impl Iterator<Item = &'static str> {
@@ -73,7 +74,8 @@ pub fn default_level(name: &str) -> Option<Level> {
 
 impl Rule {
     fn on_tool(&self, tool: &Tool, what: impl std::fmt::Display) -> Finding {
-        Finding::new(self.name, self.level, &tool.name, format!("`{}` {what}", tool.name)).at(tool.source_ref())
+        Finding::new(self.name, self.level, &tool.name, format!("`{}` {what}", tool.name))
+            .at(tool.source_ref())
     }
 
     fn on_grant(&self, grant: &Grant, message: String) -> Finding {
@@ -85,26 +87,45 @@ impl Rule {
     }
 
     /// The finding for a newly destructive tool that lacks the control `key`.
-    fn on_missing_control(&self, pair: &Pair, policies: &Policies, key: &str, ask: &str, of: fn(&Controls) -> &Option<String>) -> Option<Finding> {
+    fn on_missing_control(
+        &self,
+        pair: &Pair,
+        policies: &Policies,
+        key: &str,
+        ask: &str,
+        of: fn(&Controls) -> &Option<String>,
+    ) -> Option<Finding> {
         let is_destructive = |tool: &Tool| tool.effect() == Effect::Destructive;
         let tool = pair.head;
-        let declares = |policy: &Policy| policy.tools.get(&tool.name).and_then(|controls| of(controls).as_ref()).is_some_and(|text| !text.trim().is_empty());
+        let declares = |policy: &Policy| {
+            policy
+                .tools
+                .get(&tool.name)
+                .and_then(|controls| of(controls).as_ref())
+                .is_some_and(|text| !text.trim().is_empty())
+        };
         if !is_destructive(tool) || pair.base.is_some_and(is_destructive) || declares(&policies.base) {
             return None;
         }
         if declares(&policies.head) {
-            let finding = self.on_tool(tool, format!("is newly destructive, and only this change declares its {key}"));
+            let finding =
+                self.on_tool(tool, format!("is newly destructive, and only this change declares its {key}"));
             return Some(Finding { level: Level::Review, ..finding });
         }
         let is_bare = tool.name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-');
         let quoted = serde_json::Value::from(tool.name.as_str()).to_string();
         let name = if is_bare { &tool.name } else { &quoted };
         let remedy = match &policies.base.imported {
-            Some(_) if key == "approval" => format!("in shipgate.yaml, under action_surface.actions:\n- {{tool: {name}, approval: {{required: true}}}}"),
-            Some(_) => format!("in shipgate.yaml, under action_surface.actions:\n- {{tool: {name}, safeguards: {{rollback: true}}}}"),
+            Some(_) if key == "approval" => format!(
+                "in shipgate.yaml, under action_surface.actions:\n- {{tool: {name}, approval: {{required: true}}}}"
+            ),
+            Some(_) => format!(
+                "in shipgate.yaml, under action_surface.actions:\n- {{tool: {name}, safeguards: {{rollback: true}}}}"
+            ),
             None => format!("in proofrun.toml:\n[tools.{name}]\n{key} = \"{ask}\""),
         };
-        let finding = self.on_tool(tool, format!("is newly destructive, and the policy declares no {key} for it"));
+        let finding =
+            self.on_tool(tool, format!("is newly destructive, and the policy declares no {key} for it"));
         Some(Finding { remedy: Some(remedy), ..finding })
     }
 }
@@ -162,14 +183,19 @@ fn uncovered<'c>(config: &'c Config, kind: GrantKind, other: &Config, kinds: &[G
     let exact: HashSet<_> = candidates.iter().map(|grant| (&grant.key, &grant.value)).collect();
     let is_covered = |rule: &Grant| {
         exact.contains(&(&rule.key, &rule.value))
-            || candidates.iter().take(MOST).any(|wide| wide.value == rule.value && permission::covers(rule.host, &wide.key, &rule.key))
+            || candidates
+                .iter()
+                .take(MOST)
+                .any(|wide| wide.value == rule.value && permission::covers(rule.host, &wide.key, &rule.key))
     };
     config.of(kind).filter(|rule| !is_covered(rule)).collect()
 }
 
 /// Why a restriction is gone, when it is still written in the file.
 fn because_refused(head: &Config) -> String {
-    head.refused.as_ref().map_or(String::new(), |why| format!(", because the host will not load the file: {why}"))
+    head.refused
+        .as_ref()
+        .map_or(String::new(), |why| format!(", because the host will not load the file: {why}"))
 }
 
 fn spelled(hint: Option<bool>) -> String {
@@ -183,5 +209,7 @@ fn hint_changes(base: &Tool, head: &Tool) -> Vec<String> {
         ("destructiveHint", base.hints.destructive, head.hints.destructive),
     ];
     let changed = hints.into_iter().filter(|(_, before, after)| before != after);
-    changed.map(|(name, before, after)| format!("{name} was {} and is {}", spelled(before), spelled(after))).collect()
+    changed
+        .map(|(name, before, after)| format!("{name} was {} and is {}", spelled(before), spelled(after)))
+        .collect()
 }

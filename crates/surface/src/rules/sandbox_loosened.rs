@@ -17,9 +17,11 @@ pub fn check(base: &Config, head: &Config) -> Vec<Finding> {
         };
         (setting.looseness > old.map_or(0, |old| old.looseness)).then(|| RULE.on_grant(setting, message))
     };
-    let lifted = base.of(GrantKind::Sandbox).filter(|old| old.looseness < 0 && !after.contains_key(old.key.as_str()));
+    let lifted =
+        base.of(GrantKind::Sandbox).filter(|old| old.looseness < 0 && !after.contains_key(old.key.as_str()));
     let lifted = lifted.map(|old| {
-        let setting = if old.value.is_empty() { old.name.clone() } else { format!("{} = {}", old.name, old.value) };
+        let setting =
+            if old.value.is_empty() { old.name.clone() } else { format!("{} = {}", old.name, old.value) };
         RULE.on_grant(old, format!("`{setting}` no longer applies{}", because_refused(head)))
     });
     head.of(GrantKind::Sandbox).filter_map(loosened).chain(lifted).collect()

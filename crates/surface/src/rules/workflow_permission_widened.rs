@@ -17,11 +17,13 @@ pub fn check(base: &Config, head: &Config) -> Vec<Finding> {
         let (job, scope) = (&grant.parts["job"], &grant.parts["scope"]);
         let same_job = jobs.get(job.as_str());
         // A new job is held against the whole of the old workflow. Reading is what any job does.
-        let is_ordinary = same_job.is_none() && (grant.looseness < 2 || (grant.value == DEFAULT && old.is_empty()));
+        let is_ordinary =
+            same_job.is_none() && (grant.looseness < 2 || (grant.value == DEFAULT && old.is_empty()));
         let gives = |old: &&&Grant| {
             let is_whole = old.parts["scope"] == ALL && scope != "pull_request_target";
             // The default may be read-only, so it vouches for no explicit write.
-            (is_whole || old.parts["scope"] == *scope) && (old.value != DEFAULT || grant.value == DEFAULT || grant.looseness < 2)
+            (is_whole || old.parts["scope"] == *scope)
+                && (old.value != DEFAULT || grant.value == DEFAULT || grant.looseness < 2)
         };
         let before = same_job.unwrap_or(&old).iter().filter(gives).max_by_key(|old| old.looseness);
         let was = before.map_or(String::new(), |before| format!(", was {}", before.value));

@@ -10,17 +10,58 @@ use super::value::*;
 
 /// Functions whose result, as far as tools go, is their first argument.
 const SAME_FUNCTIONS: &[&str] = &[
-    "%identity", "Bool", "Borrowed", "Clone", "MappingProxyType", "Ok", "Owned", "Ptr", "RawMessage",
-    "Some", "String", "ToBoolPtr", "ToPtr", "TrimSpace", "__importStar", "__name", "__toCommonJS",
-    "cleandoc", "copy", "dedent", "deepcopy", "freeze", "staticmethod", "str", "string",
+    "%identity",
+    "Bool",
+    "Borrowed",
+    "Clone",
+    "MappingProxyType",
+    "Ok",
+    "Owned",
+    "Ptr",
+    "RawMessage",
+    "Some",
+    "String",
+    "ToBoolPtr",
+    "ToPtr",
+    "TrimSpace",
+    "__importStar",
+    "__name",
+    "__toCommonJS",
+    "cleandoc",
+    "copy",
+    "dedent",
+    "deepcopy",
+    "freeze",
+    "staticmethod",
+    "str",
+    "string",
     "structuredClone",
 ];
 
 /// Methods whose result, as far as tools go, is their receiver.
 const SAME_METHODS: &[&str] = &[
-    "String", "as_object", "as_ref", "as_str", "catch", "clone", "cloned", "collect", "expect",
-    "finally", "into", "into_iter", "iter", "reverse", "sort", "toArray", "toSorted", "toString",
-    "to_owned", "to_string", "to_vec", "unwrap",
+    "String",
+    "as_object",
+    "as_ref",
+    "as_str",
+    "catch",
+    "clone",
+    "cloned",
+    "collect",
+    "expect",
+    "finally",
+    "into",
+    "into_iter",
+    "iter",
+    "reverse",
+    "sort",
+    "toArray",
+    "toSorted",
+    "toString",
+    "to_owned",
+    "to_string",
+    "to_vec",
+    "unwrap",
 ];
 
 /// Rust types whose `new` or `from` only wraps a value.
@@ -90,7 +131,9 @@ impl Resolver<'_> {
                 _ => Value::Unknown,
             },
             ("", "%import") | ("importlib", "import_module") => self.import(first.as_text()?, at.file),
-            ("Array", "from") if !second.is_null() => self.builtin_method(&first, &"map".into(), &Args::of([second]), at)?,
+            ("Array", "from") if !second.is_null() => {
+                self.builtin_method(&first, &"map".into(), &Args::of([second]), at)?
+            }
             ("", "list" | "tuple" | "set" | "frozenset" | "sorted" | "reversed" | "iter" | "Set")
             | ("Array", "from") => Value::list(self.elements(&first)),
             ("", "filter") => Value::list(self.elements(&second)),
@@ -99,7 +142,9 @@ impl Resolver<'_> {
                 let pairs = self.elements(&first).into_iter().zip(self.elements(&second));
                 (!first.is_opaque() && !second.is_opaque()).then(|| Value::list(pairs.map(pair)))?
             }
-            ("", "append") => Value::list(self.elements(&first).into_iter().chain(args.plain.iter().skip(1).cloned())),
+            ("", "append") => {
+                Value::list(self.elements(&first).into_iter().chain(args.plain.iter().skip(1).cloned()))
+            }
             ("itertools", "chain") | ("slices", "Concat") => self.flatten(args.plain.clone()),
             ("", "getattr") => {
                 let found = self.index(&first, &second);
@@ -115,7 +160,8 @@ impl Resolver<'_> {
             ("inspect", "getmembers") => {
                 let mut members = self.members(&first);
                 members.retain(|(_, member)| {
-                    second.is_null() || self.call(&second, Args::of([member.clone()]), at).truth() != Some(false)
+                    second.is_null()
+                        || self.call(&second, Args::of([member.clone()]), at).truth() != Some(false)
                 });
                 Value::list(members.into_iter().map(pair))
             }
@@ -132,7 +178,9 @@ impl Resolver<'_> {
             ("", "isinstance" | "issubclass") => is_instance(&first, &second),
             ("", "bool" | "Boolean") => first.truth().map_or(Value::Unknown, Value::Bool),
             // The default is what the name is unless someone sets the variable.
-            ("os", "getenv") | ("environ", "get") if !second.is_null() => Value::any([second, Value::Unknown]),
+            ("os", "getenv") | ("environ", "get") if !second.is_null() => {
+                Value::any([second, Value::Unknown])
+            }
             ("fmt", "Sprintf") | ("", "%format") => {
                 let values = Args { plain: args.plain.get(1..)?.to_vec(), ..args.clone() };
                 self.format(first.as_text()?, &values, if &*callee.name == "Sprintf" { '%' } else { '{' })
@@ -147,7 +195,13 @@ impl Resolver<'_> {
     }
 
     /// A method of a text, a list, a dictionary or a function.
-    pub(super) fn builtin_method(&mut self, owner: &Value, name: &Name, args: &Args, at: Place) -> Option<Value> {
+    pub(super) fn builtin_method(
+        &mut self,
+        owner: &Value,
+        name: &Name,
+        args: &Args,
+        at: Place,
+    ) -> Option<Value> {
         let first = args.at(0);
         let is_module = owner.as_external().is_some_and(|outside| outside.imported && outside.args.is_none());
         Some(match (owner, &**name) {
@@ -198,7 +252,9 @@ impl Resolver<'_> {
             }
         }
         let elements = self.elements(list);
-        let apply = |this: &mut Self, element: &Value| this.call(&first, Args::of([element.clone(), Value::Unknown]), at);
+        let apply = |this: &mut Self, element: &Value| {
+            this.call(&first, Args::of([element.clone(), Value::Unknown]), at)
+        };
         Some(match name {
             "map" | "forEach" | "for_each" | "flatMap" | "flat_map" => {
                 if elements.is_empty() {
@@ -208,20 +264,27 @@ impl Resolver<'_> {
                 if name.starts_with("flat") { self.flatten(results) } else { Value::list(results) }
             }
             // A filter may depend on settings, so it drops only what can never pass.
-            "filter" => Value::list(elements.into_iter().filter(|element| {
-                !element.is_null() && !matches!(apply(self, element), Value::Fact(false))
-            })),
+            "filter" => {
+                Value::list(elements.into_iter().filter(|element| {
+                    !element.is_null() && !matches!(apply(self, element), Value::Fact(false))
+                }))
+            }
             "find" => {
-                let found = elements.into_iter().filter(|element| apply(self, element).truth() != Some(false));
+                let found =
+                    elements.into_iter().filter(|element| apply(self, element).truth() != Some(false));
                 Value::any(found.collect::<Vec<_>>())
             }
-            "reduce" => elements.into_iter().fold(args.at(1), |sum, element| {
-                self.call(&first, Args::of([sum, element]), at)
-            }),
-            "concat" | "union" | "chain" => self.flatten([list.clone()].into_iter().chain(args.plain.clone()).collect()),
+            "reduce" => elements
+                .into_iter()
+                .fold(args.at(1), |sum, element| self.call(&first, Args::of([sum, element]), at)),
+            "concat" | "union" | "chain" => {
+                self.flatten([list.clone()].into_iter().chain(args.plain.clone()).collect())
+            }
             "flat" | "flatten" => self.flatten(elements),
             "slice" | "copy" | "values" => Value::list(elements),
-            "entries" | "enumerate" => Value::list(self.pairs(list).into_iter().map(|(k, v)| Value::list([k, v]))),
+            "entries" | "enumerate" => {
+                Value::list(self.pairs(list).into_iter().map(|(k, v)| Value::list([k, v])))
+            }
             "pop" | "shift" | "at" => Value::any(elements),
             "includes" | "has" | "contains" => self.contains(list, &first),
             "join" => self.join(list, &if first.is_null() { Value::text(",") } else { first.clone() }),
@@ -229,7 +292,13 @@ impl Resolver<'_> {
         })
     }
 
-    fn dictionary_method(&mut self, object: &Rc<Object>, name: &str, args: &Args, at: Place) -> Option<Value> {
+    fn dictionary_method(
+        &mut self,
+        object: &Rc<Object>,
+        name: &str,
+        args: &Args,
+        at: Place,
+    ) -> Option<Value> {
         let (owner, first) = (Value::Object(object.clone()), args.at(0));
         let is_map = object.parents.first().is_some_and(|class| class.external_name() == "Map");
         if matches!(name, "model_dump" | "dict") {
@@ -241,7 +310,9 @@ impl Resolver<'_> {
         Some(match name {
             "keys" => Value::list(self.pairs(&owner).into_iter().map(|pair| pair.0)),
             "values" => Value::list(self.values(&owner)),
-            "items" | "entries" => Value::list(self.pairs(&owner).into_iter().map(|(k, v)| Value::list([k, v]))),
+            "items" | "entries" => {
+                Value::list(self.pairs(&owner).into_iter().map(|(k, v)| Value::list([k, v])))
+            }
             "has" => self.contains(&owner, &first),
             "get" | "pop" | "setdefault" => {
                 let found = match first.as_text() {

@@ -17,8 +17,16 @@ const MAX_BLIND_CALLS: u32 = 200;
 
 /// Names that compilers and bundlers give to helpers whose meaning is known.
 pub const COMPILER_HELPERS: &[&str] = &[
-    "__awaiter", "__export", "__exportStar", "__importDefault", "__importStar", "__name",
-    "__publicField", "__toCommonJS", "__toESM", "_defineProperty",
+    "__awaiter",
+    "__export",
+    "__exportStar",
+    "__importDefault",
+    "__importStar",
+    "__name",
+    "__publicField",
+    "__toCommonJS",
+    "__toESM",
+    "_defineProperty",
 ];
 
 /// What has happened to one function of the project.
@@ -50,7 +58,8 @@ impl Resolver<'_> {
 
     pub(super) fn closure(&mut self, function: &Arc<Function>, scope: &Rc<Scope>) -> Value {
         let (function, scope) = (function.clone(), scope.clone());
-        let closure = Rc::new(Closure { function, scope, this: None, given: Args::default(), fields: Rc::default() });
+        let closure =
+            Rc::new(Closure { function, scope, this: None, given: Args::default(), fields: Rc::default() });
         self.usage(&closure).closure = Value::Function(closure.clone());
         Value::Function(closure)
     }
@@ -72,7 +81,8 @@ impl Resolver<'_> {
         self.note_origin(&call.args, at);
         let Some(name) = method else { return self.call(&target, args, at) };
         if let Value::Either(_) = target {
-            let results: Vec<_> = target.present().map(|one| self.method(one, name, args.clone(), at)).collect();
+            let results: Vec<_> =
+                target.present().map(|one| self.method(one, name, args.clone(), at)).collect();
             return Value::any(results);
         }
         self.method(&target, name, args, at)
@@ -121,7 +131,10 @@ impl Resolver<'_> {
                 // A base class from outside is taken to keep what it is given, under the same names.
                 if let Value::Object(instance) = &outside.owner {
                     let is_base = &*outside.name == "%super" || outside.name.starts_with(char::is_uppercase);
-                    args.named.iter().filter(|_| is_base).for_each(|(k, v)| instance.put(k.clone(), v.clone()));
+                    args.named
+                        .iter()
+                        .filter(|_| is_base)
+                        .for_each(|(k, v)| instance.put(k.clone(), v.clone()));
                 }
                 external(&outside.owner, outside.name.clone(), Some(args))
             });

@@ -6,16 +6,22 @@ use proofrun_receipt::Reason;
 use proofrun_syntax::Language;
 use serde_json::{Value as Json, json};
 
+use super::Resolver;
 use super::sites::{Draft, Role};
 use super::value::*;
-use super::Resolver;
-use crate::reading::Unread;
 use crate::params;
+use crate::reading::Unread;
 use crate::tool::{Hints, Origin, Tool, is_tool_name};
 
 const NAME_KEYS: &[&str] = &["name", "name_override", "tool_name", "toolName"];
 const SCHEMA_KEYS: &[&str] = &[
-    "inputSchema", "input_schema", "RawInputSchema", "parameters", "args_schema", "params_json_schema", "schema",
+    "inputSchema",
+    "input_schema",
+    "RawInputSchema",
+    "parameters",
+    "args_schema",
+    "params_json_schema",
+    "schema",
 ];
 
 /// How much of a value that is not plain text is written out, to tell when it changes.
@@ -30,7 +36,11 @@ impl Resolver<'_> {
     }
 
     fn first_field(&mut self, config: &Value, names: &[&str]) -> Value {
-        names.iter().map(|name| self.field(config, name)).find(|value| !value.is_null()).unwrap_or(Value::Null)
+        names
+            .iter()
+            .map(|name| self.field(config, name))
+            .find(|value| !value.is_null())
+            .unwrap_or(Value::Null)
     }
 
     fn function_of(&mut self, draft: &Draft) -> Value {
@@ -50,10 +60,11 @@ impl Resolver<'_> {
         for config in [&draft.config, &draft.function] {
             if name.is_null() {
                 name = self.first_field(config, NAME_KEYS);
-                is_open |= name.is_null() && config.present().any(|one| match one {
-                    Value::Object(object) => object.open.get(),
-                    other => other.is_opaque(),
-                });
+                is_open |= name.is_null()
+                    && config.present().any(|one| match one {
+                        Value::Object(object) => object.open.get(),
+                        other => other.is_opaque(),
+                    });
             }
         }
         if name.is_null() && draft.role >= Role::Handed {
@@ -72,15 +83,21 @@ impl Resolver<'_> {
     /// The prefixes under which a server's tools are seen from outside.
     fn prefixes(&self, server: &Value, depth: usize, gaps: &mut Vec<(Place, &'static str)>) -> Vec<String> {
         let mut found = BTreeSet::new();
-        let is_child = |child: &Value| child.present().any(|one| one.identity().is_some() && one.same(server));
+        let is_child =
+            |child: &Value| child.present().any(|one| one.identity().is_some() && one.same(server));
         for mount in self.sites.mounts.iter().filter(|mount| depth < 4 && is_child(&mount.child)) {
             for outer in self.prefixes(&mount.parent, depth + 1, gaps) {
                 for prefix in mount.prefix.alternatives() {
                     match prefix {
-                        Value::Text(prefix) if !prefix.is_empty() => found.insert(format!("{outer}{prefix}_")),
+                        Value::Text(prefix) if !prefix.is_empty() => {
+                            found.insert(format!("{outer}{prefix}_"))
+                        }
                         Value::Text(_) | Value::Null => found.insert(outer.clone()),
                         _ => {
-                            gaps.push((mount.at, "the prefix of the mounted tools is not known until it runs"));
+                            gaps.push((
+                                mount.at,
+                                "the prefix of the mounted tools is not known until it runs",
+                            ));
                             false
                         }
                     };
@@ -100,7 +117,8 @@ impl Resolver<'_> {
 
         let mut order: Vec<_> = drafts.iter().zip(named).collect();
         order.sort_by_key(|(draft, _)| draft.role);
-        let (mut tools, mut given, mut seen, mut read) = (Vec::new(), HashSet::new(), HashSet::new(), HashSet::new());
+        let (mut tools, mut given, mut seen, mut read) =
+            (Vec::new(), HashSet::new(), HashSet::new(), HashSet::new());
         let mut prefixes = HashMap::new();
         for (draft, (names, _)) in order {
             let is_spare = draft.role >= Role::Defined;
@@ -111,7 +129,8 @@ impl Resolver<'_> {
                 }
                 if !is_spare {
                     // A definition is also accounted for when it is served under a prefix.
-                    given.extend(name.match_indices(['_', '-', '.']).map(|(at, _)| name[at + 1..].to_owned()));
+                    given
+                        .extend(name.match_indices(['_', '-', '.']).map(|(at, _)| name[at + 1..].to_owned()));
                     given.insert(name.clone());
                 }
                 let identity = [&draft.config, &draft.function, &draft.server].map(Value::identity);
@@ -120,7 +139,9 @@ impl Resolver<'_> {
                 }
                 let tool = self.tool(draft, name);
                 let server = draft.server.identity();
-                for prefix in &*prefixes.entry(server).or_insert_with(|| self.prefixes(&draft.server, 0, &mut gaps)) {
+                for prefix in
+                    &*prefixes.entry(server).or_insert_with(|| self.prefixes(&draft.server, 0, &mut gaps))
+                {
                     let tool = Tool { name: format!("{prefix}{}", tool.name), ..tool.clone() };
                     if seen.insert(tool.clone()) {
                         tools.push(tool);
@@ -132,7 +153,8 @@ impl Resolver<'_> {
         let relevant: HashSet<_> = if self.skipped.is_empty() { HashSet::new() } else { self.direct_sites() };
         let skipped = self.skipped.iter().filter(|(key, _)| relevant.contains(key)).map(|(_, at)| *at);
         let capped = cut_short.or(self.cut_short).into_iter().chain(skipped);
-        let capped = capped.map(|at| (at, Reason::Capped, "following this code took more steps than the limit allows"));
+        let capped = capped
+            .map(|at| (at, Reason::Capped, "following this code took more steps than the limit allows"));
         let all = gaps.into_iter().map(|(at, why)| (at, Reason::UnresolvedName, why)).chain(capped);
         let unresolved = all.filter_map(|(at, reason, why)| {
             Some(Unread::new(&self.files.get(at.file)?.path, Some(at.line), reason, why))
@@ -145,7 +167,9 @@ impl Resolver<'_> {
         let reached: HashSet<_> = resolved().map(|(draft, _)| draft.at).collect();
         let has_typed = resolved().any(|(draft, _)| draft.role == Role::Typed);
         let mut gaps = Vec::new();
-        for (draft, _) in drafts.iter().zip(named).filter(|(draft, (_, open))| *open && draft.role <= Role::Typed) {
+        for (draft, _) in
+            drafts.iter().zip(named).filter(|(draft, (_, open))| *open && draft.role <= Role::Typed)
+        {
             // The sweep's guess at arguments is void once real code has made the same call.
             let superseded = draft.forced.is_some_and(|(file, id)| self.files[file].usage[id].calls > 1);
             if (draft.unlikely || superseded) && reached.contains(&draft.at) {
@@ -157,10 +181,13 @@ impl Resolver<'_> {
             if is_go && draft.role == Role::Served && has_typed && !from_outside {
                 continue;
             }
-            gaps.push((draft.at, draft.why.unwrap_or(match draft.role {
-                Role::Handed => "some of the tools given here are not known until it runs",
-                _ => "the name of a tool registered here is not known until it runs",
-            })));
+            gaps.push((
+                draft.at,
+                draft.why.unwrap_or(match draft.role {
+                    Role::Handed => "some of the tools given here are not known until it runs",
+                    _ => "the name of a tool registered here is not known until it runs",
+                }),
+            ));
         }
         gaps
     }
@@ -171,9 +198,11 @@ impl Resolver<'_> {
         let options = self.find(&draft.config, "%options").unwrap_or(Value::Null);
         let options: Vec<_> = self.elements(&options).iter().flat_map(Value::present).cloned().collect();
 
-        let mut description = self.first_field(&draft.config, &["description", "description_override", "tool_description"]);
+        let mut description =
+            self.first_field(&draft.config, &["description", "description_override", "tool_description"]);
         if let Some(option) = options.iter().find(|option| option.external_name() == "WithDescription") {
-            description = option.as_external().and_then(|it| it.args.as_ref()).map_or(Value::Null, |args| args.at(0));
+            description =
+                option.as_external().and_then(|it| it.args.as_ref()).map_or(Value::Null, |args| args.at(0));
         }
         if description.is_null() && !function.is_null() {
             description = self.member(&function, &"__doc__".into());
@@ -198,8 +227,12 @@ impl Resolver<'_> {
         }
 
         let defined = match &function {
-            Value::Function(closure) if draft.role == Role::Handed || draft.config.is_null() => Some(closure.place()),
-            Value::Function(closure) if closure.scope.file != draft.at.file && draft.origin.is_none() => Some(closure.place()),
+            Value::Function(closure) if draft.role == Role::Handed || draft.config.is_null() => {
+                Some(closure.place())
+            }
+            Value::Function(closure) if closure.scope.file != draft.at.file && draft.origin.is_none() => {
+                Some(closure.place())
+            }
             _ => None,
         };
         let at = defined.or(draft.origin).unwrap_or(draft.at);
@@ -259,17 +292,22 @@ impl Resolver<'_> {
     pub(super) fn rendered(&mut self, value: &Value) -> String {
         let (mut text, mut pending) = (String::new(), vec![value.clone()]);
         let mut steps = 0..2000;
-        while let Some(value) = pending.pop().filter(|_| steps.next().is_some() && text.len() < MAX_RENDERED) {
+        while let Some(value) = pending.pop().filter(|_| steps.next().is_some() && text.len() < MAX_RENDERED)
+        {
             let parts = match &value {
                 Value::Null | Value::Function(_) => continue,
-                Value::Either(all) => all.iter().flat_map(|one| [Value::text(" | "), one.clone()]).skip(1).collect(),
+                Value::Either(all) => {
+                    all.iter().flat_map(|one| [Value::text(" | "), one.clone()]).skip(1).collect()
+                }
                 Value::List(items) => items.borrow().clone(),
                 Value::Object(_) => self.values(&value),
                 Value::External(call) => match &call.args {
                     Some(args) if &*call.name == "%text" => args.plain.clone(),
                     Some(args) => {
-                        let inner = call.owner.as_external().filter(|it| it.args.is_some()).map(|_| &call.owner);
-                        let all = inner.into_iter().chain(&args.plain).chain(args.named.iter().map(|(_, v)| v));
+                        let inner =
+                            call.owner.as_external().filter(|it| it.args.is_some()).map(|_| &call.owner);
+                        let all =
+                            inner.into_iter().chain(&args.plain).chain(args.named.iter().map(|(_, v)| v));
                         all.flat_map(|arg| [arg.clone(), Value::text(" ")]).collect()
                     }
                     None => vec![Value::Unknown],

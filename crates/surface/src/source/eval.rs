@@ -276,9 +276,7 @@ impl Resolver<'_> {
                 self.concat(vec![left, right])
             }
             (Op::Equal, ..) => {
-                let is_typeof = |side: &Expr| {
-                    matches!(side, Expr::Call(call) if matches!(&call.callee, Expr::Name(name) if &**name == "%typeof"))
-                };
+                let is_typeof = |side: &Expr| matches!(side, Expr::Call(call) if matches!(&call.callee, Expr::Name(name) if &**name == "%typeof"));
                 match equal(&left, &right) {
                     Some(truth) if is_typeof(left_expr) || is_typeof(right_expr) => Value::Fact(truth),
                     truth => truth.map_or(Value::Unknown, Value::Bool),
@@ -310,7 +308,8 @@ impl Resolver<'_> {
             if let [only] = spellings.as_slice() {
                 texts.iter_mut().for_each(|text| text.push_str(only));
             } else if texts.len() * spellings.len() <= 256 {
-                let joined = |text: &String| spellings.iter().map(|s| format!("{text}{s}")).collect::<Vec<_>>();
+                let joined =
+                    |text: &String| spellings.iter().map(|s| format!("{text}{s}")).collect::<Vec<_>>();
                 texts = texts.iter().flat_map(joined).collect();
             } else {
                 (texts, partial) = (Vec::new(), true);

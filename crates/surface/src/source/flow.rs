@@ -125,9 +125,10 @@ impl Resolver<'_> {
     /// Whether a value that unlikely code adds to a collection says anything.
     pub(super) fn is_worth_keeping(&self, value: &Value) -> bool {
         match value {
-            Value::External(external) => external.args.as_ref().is_some_and(|args| {
-                args.named.iter().any(|(_, value)| value.as_text().is_some())
-            }),
+            Value::External(external) => external
+                .args
+                .as_ref()
+                .is_some_and(|args| args.named.iter().any(|(_, value)| value.as_text().is_some())),
             Value::Object(object) => !object.own("name").is_some_and(|name| name.is_opaque()),
             other => !matches!(other, Value::Unknown | Value::Null),
         }
@@ -177,7 +178,8 @@ impl Resolver<'_> {
             Op::Or => value.truth(),
             _ => (!value.is_opaque()).then(|| !value.is_null()),
         };
-        let kept: Vec<_> = left.alternatives().iter().filter(|v| settles(v) != Some(false)).cloned().collect();
+        let kept: Vec<_> =
+            left.alternatives().iter().filter(|v| settles(v) != Some(false)).cloned().collect();
         if left.alternatives().iter().all(|value| settles(value) == Some(true)) {
             let other = match (op, &left) {
                 (Op::And, Value::Bool(_) | Value::Null) => self.unlikely(|this| this.eval(right, scope)),

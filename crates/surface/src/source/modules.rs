@@ -30,7 +30,8 @@ impl Resolver<'_> {
     /// The module at `path`, which runs the first time that it is asked for.
     pub(super) fn load(&mut self, path: &str) -> Value {
         let language = Language::of(path);
-        let key = if language == Some(Language::Go) { format!("{}/", folder_of(path)) } else { path.to_owned() };
+        let key =
+            if language == Some(Language::Go) { format!("{}/", folder_of(path)) } else { path.to_owned() };
         if !self.modules.contains_key(&key) {
             self.modules.insert(key.clone(), Value::Unknown);
             let around = (std::mem::take(&mut self.call_depth), self.forced.take());
@@ -47,7 +48,9 @@ impl Resolver<'_> {
         }
         let module = self.modules[&key].clone();
         match language {
-            Some(Language::JavaScript | Language::TypeScript) => self.find(&module, "exports").unwrap_or_default(),
+            Some(Language::JavaScript | Language::TypeScript) => {
+                self.find(&module, "exports").unwrap_or_default()
+            }
             _ => module,
         }
     }
@@ -66,7 +69,13 @@ impl Resolver<'_> {
         }
     }
 
-    fn open(&mut self, path: &str, language: Language, parent: Option<&Rc<Scope>>, kind: Kind) -> Option<(Arc<Module>, Rc<Scope>)> {
+    fn open(
+        &mut self,
+        path: &str,
+        language: Language,
+        parent: Option<&Rc<Scope>>,
+        kind: Kind,
+    ) -> Option<(Arc<Module>, Rc<Scope>)> {
         let module = self.snapshot.module(path)?;
         let file = self.files.len();
         let vars = self.object(kind, Vec::new(), Place { file, line: 1 });
@@ -109,7 +118,10 @@ impl Resolver<'_> {
         let package = Rc::new(Scope { vars, parent: None, is_block: false, file: self.files.len() });
         let paths = self.go_files(folder_of(path));
         self.snapshot.lower_all(&paths);
-        let files: Vec<_> = paths.iter().filter_map(|path| self.open(path, Language::Go, Some(&package), Kind::Record)).collect();
+        let files: Vec<_> = paths
+            .iter()
+            .filter_map(|path| self.open(path, Language::Go, Some(&package), Kind::Record))
+            .collect();
         for (module, scope) in &files {
             self.files[scope.file].imports.extend(paths.iter().cloned());
             self.sequence(&module.declarations, scope);
@@ -124,8 +136,15 @@ impl Resolver<'_> {
     }
 
     fn go_files(&self, folder: &str) -> Vec<String> {
-        let is_member = |path: &&str| folder_of(path) == folder && path.ends_with(".go") && !path.ends_with("_test.go");
-        self.snapshot.under(folder).iter().map(|entry| entry.path.as_str()).filter(is_member).map(str::to_owned).collect()
+        let is_member =
+            |path: &&str| folder_of(path) == folder && path.ends_with(".go") && !path.ends_with("_test.go");
+        self.snapshot
+            .under(folder)
+            .iter()
+            .map(|entry| entry.path.as_str())
+            .filter(is_member)
+            .map(str::to_owned)
+            .collect()
     }
 
     pub(super) fn import(&mut self, specifier: &str, file: usize) -> Value {
@@ -179,7 +198,8 @@ impl Resolver<'_> {
     }
 
     fn python_at(&self, stem: &str) -> Option<String> {
-        let has_code = || self.snapshot.under(stem).iter().take(1000).any(|entry| entry.path.ends_with(".py"));
+        let has_code =
+            || self.snapshot.under(stem).iter().take(1000).any(|entry| entry.path.ends_with(".py"));
         self.first_of(stem, &["/__init__.py", ".py"]).or_else(|| has_code().then(|| format!("{stem}/")))
     }
 
@@ -192,7 +212,8 @@ impl Resolver<'_> {
         // A package's own folder is not on the search path, so `mcp.py` there does not hide `mcp`.
         let is_package = |folder: &&str| self.first_of(folder, &["/__init__.py"]).is_some();
         let roots = ancestors(from).filter(|folder| !is_package(folder));
-        let mut stems = roots.flat_map(|root| [join(root, &relative), join(root, &format!("src/{relative}"))]).flatten();
+        let mut stems =
+            roots.flat_map(|root| [join(root, &relative), join(root, &format!("src/{relative}"))]).flatten();
         let is_other = |path: &String| path != from || path.ends_with("__init__.py");
         stems.find_map(|stem| self.python_at(&stem).filter(is_other)).or_else(|| {
             // The folder being read may be the package itself, or a script may sit inside it.
@@ -200,18 +221,33 @@ impl Resolver<'_> {
             let is_known = specifier.split('.').next().is_some_and(classify::is_framework);
             let beside = join(folder_of(from), &relative)?;
             let at_root = || self.first_of(inside, &["/__init__.py", ".py"]).filter(|_| is_package(&""));
-            self.first_of(&beside, &["/__init__.py", ".py"]).or_else(at_root).filter(|path| !is_known && path != from)
+            self.first_of(&beside, &["/__init__.py", ".py"])
+                .or_else(at_root)
+                .filter(|path| !is_known && path != from)
         })
     }
 
     fn locate_script(&self, specifier: &str, from: &str) -> Option<String> {
         const ENDINGS: &[&str] = &[
-            ".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".json", "/index.ts", "/index.tsx",
-            "/index.js", "/index.mjs", "/index.cjs",
+            ".ts",
+            ".tsx",
+            ".mts",
+            ".cts",
+            ".js",
+            ".jsx",
+            ".mjs",
+            ".cjs",
+            ".json",
+            "/index.ts",
+            "/index.tsx",
+            "/index.js",
+            "/index.mjs",
+            "/index.cjs",
         ];
         let at = |path: String| {
             let written = self.snapshot.entry(&path).map(|_| path.clone());
-            let source = path.rsplit_once('.').filter(|(_, ending)| ending.ends_with("js") || *ending == "jsx");
+            let source =
+                path.rsplit_once('.').filter(|(_, ending)| ending.ends_with("js") || *ending == "jsx");
             let found = written.or_else(|| self.first_of(source.map_or(&path, |(stem, _)| stem), ENDINGS));
             found.filter(|path| Language::of(path).is_some() || path.ends_with(".json"))
         };
@@ -220,7 +256,8 @@ impl Resolver<'_> {
         }
         // The aliases that projects commonly give to their own root.
         let aliased = ["@/", "~/", "#", "src/"].iter().find_map(|alias| specifier.strip_prefix(alias))?;
-        ancestors(from).find_map(|root| at(join(root, aliased)?).or_else(|| at(join(root, &format!("src/{aliased}"))?)))
+        ancestors(from)
+            .find_map(|root| at(join(root, aliased)?).or_else(|| at(join(root, &format!("src/{aliased}"))?)))
     }
 
     fn locate_go(&self, specifier: &str, from: &str) -> Option<String> {
@@ -232,7 +269,9 @@ impl Resolver<'_> {
         let in_folder = |folder: &str| self.go_files(folder).into_iter().next();
         match declared {
             Some((root, module)) => {
-                let inside = specifier.strip_prefix(&module).filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
+                let inside = specifier
+                    .strip_prefix(&module)
+                    .filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
                 in_folder(&join(root, inside)?)
             }
             None if classify::is_framework(specifier) => None,

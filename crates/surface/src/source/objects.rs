@@ -18,7 +18,9 @@ pub fn lineage(value: &Value) -> Vec<Value> {
     let (mut found, mut seen, mut next) = (Vec::new(), HashSet::new(), vec![value.clone()]);
     while let Some(value) = next.pop().filter(|_| found.len() < 64) {
         if let Value::Object(object) = &value {
-            next.extend(object.parents.iter().flat_map(Value::present).cloned().collect::<Vec<_>>().into_iter().rev());
+            next.extend(
+                object.parents.iter().flat_map(Value::present).cloned().collect::<Vec<_>>().into_iter().rev(),
+            );
         }
         if seen.insert(value.identity()) {
             found.push(value);
@@ -90,10 +92,14 @@ impl Resolver<'_> {
             (Value::Function(closure), "name" | "__name__") => {
                 closure.function.name.clone().map_or(Value::Unknown, Value::Text)
             }
-            (Value::Function(closure), "__doc__") => closure.function.doc.clone().map_or(Value::Null, Value::Text),
+            (Value::Function(closure), "__doc__") => {
+                closure.function.doc.clone().map_or(Value::Null, Value::Text)
+            }
             (Value::Function(_), "fn" | "__func__" | "__wrapped__") => owner.clone(),
             (Value::Object(object), _) => match (&object.kind, &**name) {
-                (Kind::Class(class, _), "name" | "__name__") => class.name.clone().map_or(Value::Unknown, Value::Text),
+                (Kind::Class(class, _), "name" | "__name__") => {
+                    class.name.clone().map_or(Value::Unknown, Value::Text)
+                }
                 (Kind::Class(class, _), "__doc__") => class.doc.clone().map_or(Value::Null, Value::Text),
                 (Kind::Class(..), "prototype") => owner.clone(),
                 (Kind::Instance, "__class__") => object.parents.first().cloned().unwrap_or_default(),
@@ -153,12 +159,16 @@ impl Resolver<'_> {
                     match object.own(&name).filter(|before| !before.is_null()) {
                         Some(_) if unlikely && !value.has_list() => {}
                         None if unlikely && (key.spelled().is_none() || !self.is_worth_keeping(&value)) => {}
-                        Some(before) if uncertain => object.put(name.clone(), Value::any([before, value.clone()])),
+                        Some(before) if uncertain => {
+                            object.put(name.clone(), Value::any([before, value.clone()]))
+                        }
                         _ => object.put(name.clone(), value.clone()),
                     }
                 }
                 Value::List(items) => items.borrow_mut().push(value.clone()),
-                Value::Function(closure) => _ = closure.fields.borrow_mut().insert(name.clone(), value.clone()),
+                Value::Function(closure) => {
+                    _ = closure.fields.borrow_mut().insert(name.clone(), value.clone())
+                }
                 Value::External(it) => _ = it.fields.borrow_mut().insert(name.clone(), value.clone()),
                 _ => {}
             }
@@ -262,7 +272,8 @@ impl Resolver<'_> {
         if let Some(name) = &class.name {
             around.vars.put(name.clone(), value.clone());
         }
-        let body = Rc::new(Scope { vars: object.clone(), parent: Some(around), is_block: false, file: scope.file });
+        let body =
+            Rc::new(Scope { vars: object.clone(), parent: Some(around), is_block: false, file: scope.file });
         self.sequence(&class.body, &body);
         let members = object.fields.borrow().clone();
         members.values().for_each(|member| self.note_method(member, &value));

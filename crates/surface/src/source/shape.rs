@@ -15,7 +15,8 @@ use crate::params::UNREAD;
 const MAX_DEPTH: usize = 40;
 
 /// Types of parameters that the framework fills in, which the agent never sees.
-const INJECTED: &[&str] = &["Context", "RunContext", "RunContextWrapper", "RunnableConfig", "ToolContext", "ToolRuntime"];
+const INJECTED: &[&str] =
+    &["Context", "RunContext", "RunContextWrapper", "RunnableConfig", "ToolContext", "ToolRuntime"];
 
 impl Resolver<'_> {
     pub(super) fn shape(&mut self, value: &Value, depth: usize) -> Json {
@@ -51,11 +52,18 @@ impl Resolver<'_> {
     fn literal_schema(&mut self, value: &Value, depth: usize) -> Json {
         let mut schema = Map::new();
         for (key, field) in self.entries(value) {
-            let key = key.chars().take(1).flat_map(char::to_lowercase).chain(key.chars().skip(1)).collect::<String>();
+            let key = key
+                .chars()
+                .take(1)
+                .flat_map(char::to_lowercase)
+                .chain(key.chars().skip(1))
+                .collect::<String>();
             let json = match key.as_str() {
                 "properties" | "$defs" | "definitions" => self.properties(&field, depth)["properties"].take(),
                 "items" => self.shape(&field, depth + 4),
-                "anyOf" | "oneOf" | "allOf" => self.elements(&field).iter().map(|one| self.shape(one, depth + 4)).collect(),
+                "anyOf" | "oneOf" | "allOf" => {
+                    self.elements(&field).iter().map(|one| self.shape(one, depth + 4)).collect()
+                }
                 "description" => self.rendered(&field).into(),
                 _ => self.constant(&field),
             };
@@ -74,7 +82,9 @@ impl Resolver<'_> {
         };
         match value {
             Value::Object(_) => self.values(value).iter().filter_map(scalar).collect(),
-            _ if value.has_list() => self.elements(value).iter().map(scalar).collect::<Option<Json>>().unwrap_or_default(),
+            _ if value.has_list() => {
+                self.elements(value).iter().map(scalar).collect::<Option<Json>>().unwrap_or_default()
+            }
             _ => scalar(value).unwrap_or_default(),
         }
     }
@@ -105,10 +115,14 @@ impl Resolver<'_> {
         };
         match name.as_str() {
             "[]" => return self.generic(outside.owner.external_name(), &first, depth),
-            "object" | "strictobject" | "looseobject" if !first.is_null() => return self.properties(&first, depth),
+            "object" | "strictobject" | "looseobject" if !first.is_null() => {
+                return self.properties(&first, depth);
+            }
             "enum" | "nativeenum" => return json!({ "type": "string", "enum": self.constant(&first) }),
             "literal" => return json!({ "enum": [self.constant(&first)] }),
-            "array" if !is_chained => return json!({ "type": "array", "items": self.shape(&first, depth + 4) }),
+            "array" if !is_chained => {
+                return json!({ "type": "array", "items": self.shape(&first, depth + 4) });
+            }
             "union" | "discriminatedunion" => {
                 let options = self.elements(args.plain.last().unwrap_or(&Value::Null));
                 return json!({ "anyOf": options.iter().map(|one| self.shape(one, depth + 4)).collect::<Json>() });
@@ -119,7 +133,11 @@ impl Resolver<'_> {
             return json!({ "type": kind });
         }
         // A link of a chain changes its receiver; any other call is taken to convert its argument.
-        let subject = if is_chained { outside.owner.clone() } else { args.plain.last().cloned().filter(|_| name == "preprocess").unwrap_or(first.clone()) };
+        let subject = if is_chained {
+            outside.owner.clone()
+        } else {
+            args.plain.last().cloned().filter(|_| name == "preprocess").unwrap_or(first.clone())
+        };
         let Json::Object(mut schema) = self.shape(&subject, depth + 1) else { return json!({}) };
         let (key, value) = match name.as_str() {
             "optional" | "nullish" | "default" | "catch" => ("%optional", json!(true)),
@@ -138,7 +156,8 @@ impl Resolver<'_> {
             "omit" | "pick" => {
                 let listed = self.entries(&first);
                 if let Some(Json::Object(properties)) = schema.get_mut("properties") {
-                    properties.retain(|key, _| listed.iter().any(|(name, _)| **name == **key) == (name == "pick"));
+                    properties
+                        .retain(|key, _| listed.iter().any(|(name, _)| **name == **key) == (name == "pick"));
                 }
                 return schema.into();
             }
@@ -195,8 +214,16 @@ impl Resolver<'_> {
         for ancestor in classes.iter().rev() {
             let Value::Object(object) = ancestor else { continue };
             let Kind::Class(declared, around) = &object.kind else { continue };
-            let scope = Rc::new(Scope { vars: object.clone(), parent: Some(around.clone()), is_block: true, file: around.file });
-            declared.fields.iter().for_each(|field| self.add_param(&mut schema, field, around, &scope, depth + 8));
+            let scope = Rc::new(Scope {
+                vars: object.clone(),
+                parent: Some(around.clone()),
+                is_block: true,
+                file: around.file,
+            });
+            declared
+                .fields
+                .iter()
+                .for_each(|field| self.add_param(&mut schema, field, around, &scope, depth + 8));
         }
         schema
     }
@@ -205,12 +232,15 @@ impl Resolver<'_> {
         let (params, scope) = (&closure.function.params, &closure.scope);
         let mut schema = json!({ "type": "object", "properties": {}, "required": [] });
         match self.files[scope.file].language {
-            Language::Python => params.iter().for_each(|param| self.add_param(&mut schema, param, scope, scope, 4)),
+            Language::Python => {
+                params.iter().for_each(|param| self.add_param(&mut schema, param, scope, scope, 4))
+            }
             // The input is the handler's last parameter whose type is a struct of the project.
             language => {
                 for annotation in params.iter().filter_map(|param| param.annotation.as_ref()) {
                     let kind = self.eval(annotation, scope);
-                    let is_wrapped = kind.as_external().is_some_and(|it| it.owner.external_name() == "Parameters");
+                    let is_wrapped =
+                        kind.as_external().is_some_and(|it| it.owner.external_name() == "Parameters");
                     if is_wrapped || (language == Language::Go && matches!(kind, Value::Object(_))) {
                         schema = self.shape(&kind, 0);
                     }
@@ -220,18 +250,33 @@ impl Resolver<'_> {
         schema
     }
 
-    fn add_param(&mut self, schema: &mut Json, param: &Param, types: &Rc<Scope>, defaults: &Rc<Scope>, depth: usize) {
+    fn add_param(
+        &mut self,
+        schema: &mut Json,
+        param: &Param,
+        types: &Rc<Scope>,
+        defaults: &Rc<Scope>,
+        depth: usize,
+    ) {
         let Some(name) = param.name() else { return };
-        let kind = param.annotation.as_ref().map(|annotation| self.eval(annotation, types)).unwrap_or_default();
-        let outer = |one: &Value| one.as_external().map(|it| if &*it.name == "[]" { it.owner.external_name().into() } else { it.name.clone() });
-        if matches!(&**name, "ctx" | "tool_context") || kind.present().filter_map(outer).any(|it| INJECTED.contains(&&*it)) {
+        let kind =
+            param.annotation.as_ref().map(|annotation| self.eval(annotation, types)).unwrap_or_default();
+        let outer = |one: &Value| {
+            one.as_external()
+                .map(|it| if &*it.name == "[]" { it.owner.external_name().into() } else { it.name.clone() })
+        };
+        if matches!(&**name, "ctx" | "tool_context")
+            || kind.present().filter_map(outer).any(|it| INJECTED.contains(&&*it))
+        {
             return;
         }
         let mut property = self.shape(&kind, depth);
         let default = param.default.as_ref().map(|default| self.eval(default, defaults));
         let declaration = default.as_ref().filter(|default| default.external_name() == "Field");
         let mut optional = default.is_some();
-        if let Some((declaration, args)) = declaration.and_then(|it| Some((it, it.as_external()?.args.as_ref()?))) {
+        if let Some((declaration, args)) =
+            declaration.and_then(|it| Some((it, it.as_external()?.args.as_ref()?)))
+        {
             self.constrain(&mut property, declaration);
             let by_name = args.named.iter().any(|(key, _)| key.starts_with("default"));
             optional = by_name || args.plain.first().is_some_and(|given| !matches!(given, Value::Unknown));
@@ -245,7 +290,8 @@ impl Resolver<'_> {
     /// Adds the parameters that Go option functions declare, as in `WithString("path", Required())`.
     pub(super) fn add_options(&mut self, schema: &mut Json, options: &[Value]) {
         for option in options.iter().filter_map(Value::as_external) {
-            let kind = option.name.strip_prefix("With").and_then(|kind| json_type(&kind.to_ascii_lowercase()));
+            let kind =
+                option.name.strip_prefix("With").and_then(|kind| json_type(&kind.to_ascii_lowercase()));
             let (Some(kind), Some(args), true) = (kind, &option.args, schema.is_object()) else { continue };
             let name = args.at(0).as_text().unwrap_or(UNREAD).to_owned();
             let mut property = json!({ "type": kind });

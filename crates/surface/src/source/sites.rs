@@ -13,11 +13,38 @@ use super::value::*;
 
 /// Names, in lower case and without underscores, whose mention makes a function worth running.
 const SITE_WORDS: &[&str] = &[
-    "addtool", "addtools", "bindtools", "createreactagent", "createagent", "createtool", "dynamicstructuredtool",
-    "dynamictool", "fromfastapi", "fromfunction", "fromopenapi", "functiontool", "importserver",
-    "inputschema", "listtools", "listtoolsrequest", "listtoolsrequestschema", "mount", "musttool", "newtool",
-    "newtoolwithrawschema", "onlisttools", "registerapptool", "registertool", "registertooltask",
-    "setrequesthandler", "tool", "toolnode", "toolplain", "tools", "tools/list", "function",
+    "addtool",
+    "addtools",
+    "bindtools",
+    "createreactagent",
+    "createagent",
+    "createtool",
+    "dynamicstructuredtool",
+    "dynamictool",
+    "fromfastapi",
+    "fromfunction",
+    "fromopenapi",
+    "functiontool",
+    "importserver",
+    "inputschema",
+    "listtools",
+    "listtoolsrequest",
+    "listtoolsrequestschema",
+    "mount",
+    "musttool",
+    "newtool",
+    "newtoolwithrawschema",
+    "onlisttools",
+    "registerapptool",
+    "registertool",
+    "registertooltask",
+    "setrequesthandler",
+    "tool",
+    "toolnode",
+    "toolplain",
+    "tools",
+    "tools/list",
+    "function",
 ];
 
 /// Classes whose subclasses are tools.
@@ -118,7 +145,9 @@ impl Resolver<'_> {
     pub(super) fn note_origin(&mut self, items: &[Item], at: Place) {
         for item in items.iter().take(3) {
             match item {
-                Item::Plain(Expr::Text(name)) if name.len() <= 64 => self.sites.origins.insert(name.clone(), at),
+                Item::Plain(Expr::Text(name)) if name.len() <= 64 => {
+                    self.sites.origins.insert(name.clone(), at)
+                }
                 Item::Keyed(Expr::Text(key), Expr::Text(name)) if key.eq_ignore_ascii_case("name") => {
                     self.sites.origins.insert(name.clone(), at)
                 }
@@ -141,7 +170,9 @@ impl Resolver<'_> {
     pub(super) fn registration(&mut self, callee: &External, args: &Args, at: Place) -> Option<Value> {
         match (self.language(at), &callee.args) {
             (_, Some(options)) => self.decorator(callee, options, args.at(0), at),
-            (Language::Python, None) => self.hand_over(callee, args, at).or_else(|| self.python(callee, args, at)),
+            (Language::Python, None) => {
+                self.hand_over(callee, args, at).or_else(|| self.python(callee, args, at))
+            }
             (Language::Go, None) => self.go(callee, args, at),
             (Language::Rust, None) => self.rust(callee, args, at),
             (_, None) => self.hand_over(callee, args, at).or_else(|| self.script(callee, args, at)),
@@ -151,7 +182,9 @@ impl Resolver<'_> {
     /// `callee(options)(subject)`, however it was written.
     fn decorator(&mut self, callee: &External, options: &Args, subject: Value, at: Place) -> Option<Value> {
         match &*callee.name {
-            "list_tools" if !subject.is_null() => self.sites.listings.push((subject.clone(), callee.owner.clone(), at)),
+            "list_tools" if !subject.is_null() => {
+                self.sites.listings.push((subject.clone(), callee.owner.clone(), at))
+            }
             "tool" | "tool_plain" | "function_tool" | "mcp_tool" | "Tool" if !subject.is_null() => {
                 let config = match options.at(0) {
                     Value::Object(config) => config,
@@ -168,7 +201,12 @@ impl Resolver<'_> {
                 if callee.imported && self.language(at) == Language::Python && !is_mcp(callee) {
                     return Some(self.wrap(config, subject, at));
                 }
-                self.register(Role::Served, &callee.owner, [Value::Null, Value::Object(config), subject.clone()], at);
+                self.register(
+                    Role::Served,
+                    &callee.owner,
+                    [Value::Null, Value::Object(config), subject.clone()],
+                    at,
+                );
             }
             _ => return None,
         }
@@ -177,7 +215,12 @@ impl Resolver<'_> {
 
     fn wrap(&mut self, config: Rc<Object>, function: Value, at: Place) -> Value {
         config.put("func", function);
-        self.register(Role::Wrapped, &Value::Null, [Value::Null, Value::Object(config.clone()), Value::Null], at);
+        self.register(
+            Role::Wrapped,
+            &Value::Null,
+            [Value::Null, Value::Object(config.clone()), Value::Null],
+            at,
+        );
         Value::Object(config)
     }
 
@@ -208,8 +251,13 @@ impl Resolver<'_> {
                 }
                 Some(subject)
             }
-            "from_function" | "from_defaults" | "from_tool" | "FunctionTool" | "LongRunningFunctionTool"
-            | "StructuredTool" | "as_tool"
+            "from_function"
+            | "from_defaults"
+            | "from_tool"
+            | "FunctionTool"
+            | "LongRunningFunctionTool"
+            | "StructuredTool"
+            | "as_tool"
                 if callee.name.ends_with("ool") || server.external_name().ends_with("Tool") =>
             {
                 let config = self.options(args, at);
@@ -223,18 +271,27 @@ impl Resolver<'_> {
                 if let Some(function) = named(&["func", "function"]) {
                     return Some(self.wrap(config, function, at));
                 }
-                self.register(Role::Defined, &Value::Null, [Value::Null, Value::Object(config.clone()), Value::Null], at);
+                self.register(
+                    Role::Defined,
+                    &Value::Null,
+                    [Value::Null, Value::Object(config.clone()), Value::Null],
+                    at,
+                );
                 Some(Value::Object(config))
             }
             "mount" | "import_server" => {
                 let (prefix, child) = match first {
                     Value::Text(_) => (first, args.pick(1, "server")),
-                    _ => (named(&["namespace", "prefix"]).unwrap_or_else(|| args.at(1)), args.pick(0, "server")),
+                    _ => (
+                        named(&["namespace", "prefix"]).unwrap_or_else(|| args.at(1)),
+                        args.pick(0, "server"),
+                    ),
                 };
                 self.sites.mounts.push(Mount { child, parent: server.clone(), prefix, at });
                 None
             }
-            "from_openapi" | "from_fastapi" | "as_proxy" | "create_proxy" | "FastApiMCP" | "OpenAPIProvider" => {
+            "from_openapi" | "from_fastapi" | "as_proxy" | "create_proxy" | "FastApiMCP"
+            | "OpenAPIProvider" => {
                 self.give_up("this server makes its tools from another API when it starts", at);
                 None
             }
@@ -245,11 +302,18 @@ impl Resolver<'_> {
     fn script(&mut self, callee: &External, args: &Args, at: Place) -> Option<Value> {
         let (server, first) = (&callee.owner, args.at(0));
         match &*callee.name {
-            "tool" | "createTool" | "betaTool" | "betaZodTool" | "DynamicTool" | "DynamicStructuredTool"
+            "tool"
+            | "createTool"
+            | "betaTool"
+            | "betaZodTool"
+            | "DynamicTool"
+            | "DynamicStructuredTool"
             | "FunctionTool"
                 if callee.imported && first.as_text().is_none() && args.plain.len() <= 2 =>
             {
-                let Some(Value::Object(config)) = args.plain.iter().find(|arg| matches!(arg, Value::Object(_))) else {
+                let Some(Value::Object(config)) =
+                    args.plain.iter().find(|arg| matches!(arg, Value::Object(_)))
+                else {
                     return None;
                 };
                 let function = self.find(&Value::Object(config.clone()), "execute").unwrap_or(first);
@@ -271,17 +335,29 @@ impl Resolver<'_> {
                     config.put(key, part.clone());
                 }
                 config.put("name", first.clone());
-                self.register(Role::Served, server, [Value::Null, Value::Object(config.clone()), Value::Null], at);
+                self.register(
+                    Role::Served,
+                    server,
+                    [Value::Null, Value::Object(config.clone()), Value::Null],
+                    at,
+                );
                 config.open.set(true);
                 return Some(Value::Object(config));
             }
-            "registerTool" | "registerToolTask" | "addTool" if args.plain.len() >= 2 && !matches!(first, Value::Object(_)) => {
+            "registerTool" | "registerToolTask" | "addTool"
+                if args.plain.len() >= 2 && !matches!(first, Value::Object(_)) =>
+            {
                 let name = if first.is_null() { Value::Unknown } else { first };
                 self.register(Role::Served, server, [name, args.at(1), Value::Null], at);
             }
-            "registerAppTool" => self.register(Role::Served, &first, [args.at(1), args.at(2), Value::Null], at),
+            "registerAppTool" => {
+                self.register(Role::Served, &first, [args.at(1), args.at(2), Value::Null], at)
+            }
             "registerTool" | "addTool" | "addTools" => self.offer(Role::Served, server, &first, at),
-            "setRequestHandler" if first.as_text() == Some("tools/list") || first.external_name().starts_with("ListTools") => {
+            "setRequestHandler"
+                if first.as_text() == Some("tools/list")
+                    || first.external_name().starts_with("ListTools") =>
+            {
                 self.sites.listings.push((args.plain.last()?.clone(), server.clone(), at));
             }
             _ => {}
@@ -291,27 +367,39 @@ impl Resolver<'_> {
 
     fn go(&mut self, callee: &External, args: &Args, at: Place) -> Option<Value> {
         match &*callee.name {
-            "NewTool" | "NewToolWithRawSchema" | "MustTool" | "NewServerTool" | "RegisterTool" if !args.plain.is_empty() => {
+            "NewTool" | "NewToolWithRawSchema" | "MustTool" | "NewServerTool" | "RegisterTool"
+                if !args.plain.is_empty() =>
+            {
                 let config = self.record([("name", args.at(0))], at);
                 let mut options = Vec::new();
                 for part in args.plain.iter().skip(1) {
                     match part {
                         Value::Function(_) => config.put("func", part.clone()),
                         Value::External(_) | Value::Either(_) | Value::Unknown => options.push(part.clone()),
-                        Value::Text(_) if config.own("description").is_none() => config.put("description", part.clone()),
+                        Value::Text(_) if config.own("description").is_none() => {
+                            config.put("description", part.clone())
+                        }
                         _ => config.put("inputSchema", part.clone()),
                     }
                 }
                 config.put("%options", Value::list(options));
-                self.register(Role::Typed, &Value::Null, [Value::Null, Value::Object(config.clone()), Value::Null], at);
+                self.register(
+                    Role::Typed,
+                    &Value::Null,
+                    [Value::Null, Value::Object(config.clone()), Value::Null],
+                    at,
+                );
                 Some(Value::Object(config))
             }
             "AddTool" | "AddTools" => {
-                let given = args.plain.iter().skip(usize::from(args.plain.len() == 3 && &*callee.name == "AddTool"));
+                let given =
+                    args.plain.iter().skip(usize::from(args.plain.len() == 3 && &*callee.name == "AddTool"));
                 for value in given.take(if &*callee.name == "AddTool" { 1 } else { usize::MAX }) {
                     for one in value.present() {
                         let tool = self.find(one, "Tool").unwrap_or_else(|| one.clone());
-                        if let (Value::Object(tool), Some(handler @ Value::Function(_))) = (&tool, args.plain.last()) {
+                        if let (Value::Object(tool), Some(handler @ Value::Function(_))) =
+                            (&tool, args.plain.last())
+                        {
                             tool.put("func", handler.clone());
                         }
                         self.register(Role::Served, &Value::Null, [Value::Null, tool, Value::Null], at);
@@ -326,8 +414,14 @@ impl Resolver<'_> {
     fn rust(&mut self, callee: &External, args: &Args, at: Place) -> Option<Value> {
         match (&callee.owner, &*callee.name) {
             (owner, "new" | "new_with_raw") if owner.external_name() == "Tool" => {
-                let config = self.record(["name", "description", "inputSchema"].into_iter().zip(args.plain.clone()), at);
-                self.register(Role::Typed, &Value::Null, [Value::Null, Value::Object(config.clone()), Value::Null], at);
+                let config = self
+                    .record(["name", "description", "inputSchema"].into_iter().zip(args.plain.clone()), at);
+                self.register(
+                    Role::Typed,
+                    &Value::Null,
+                    [Value::Null, Value::Object(config.clone()), Value::Null],
+                    at,
+                );
                 Some(Value::Object(config))
             }
             (Value::Object(tool), "annotate" | "with_annotations") => {
@@ -352,14 +446,24 @@ impl Resolver<'_> {
             _ => None,
         };
         let in_options = |this: &mut Self| match args.at(0) {
-            options @ Value::Object(_) if this.language(at) != Language::Python => this.find(&options, "tools"),
+            options @ Value::Object(_) if this.language(at) != Language::Python => {
+                this.find(&options, "tools")
+            }
             _ => None,
         };
-        let tools = args.get("tools").or_else(|| in_options(self)).or_else(|| args.plain.get(by_position?).cloned())?;
+        let tools = args
+            .get("tools")
+            .or_else(|| in_options(self))
+            .or_else(|| args.plain.get(by_position?).cloned())?;
         let takes_tools = by_position.is_some()
             || name.ends_with("agent")
-            || matches!(name.as_str(), "agentexecutor" | "task" | "fastmcp" | "mcpserver" | "generatetext" | "streamtext");
-        if takes_tools && (callee.imported || by_position.is_some() || matches!(callee.owner, Value::Object(_))) {
+            || matches!(
+                name.as_str(),
+                "agentexecutor" | "task" | "fastmcp" | "mcpserver" | "generatetext" | "streamtext"
+            );
+        if takes_tools
+            && (callee.imported || by_position.is_some() || matches!(callee.owner, Value::Object(_)))
+        {
             self.offer(Role::Handed, &Value::Null, &tools, at);
         }
         None
@@ -376,16 +480,26 @@ impl Resolver<'_> {
             match (&tool, filter) {
                 (Value::Null | Value::Bool(_) | Value::Fact(_), _) => {}
                 (Value::Either(all), _) => pending.extend(all.iter().map(|one| (key.clone(), one.clone()))),
-                (Value::List(_), _) => pending.extend(self.elements(&tool).into_iter().rev().map(|one| (Value::Null, one))),
+                (Value::List(_), _) => {
+                    pending.extend(self.elements(&tool).into_iter().rev().map(|one| (Value::Null, one)))
+                }
                 (Value::Function(_), _) => self.register(role, server, [key, Value::Null, tool], at),
                 (Value::External(_), Some(names)) => {
                     for name in self.elements(&names) {
                         self.register(role, server, [name, Value::Null, Value::Null], at);
                     }
                 }
-                (Value::External(outside), None) if role == Role::Handed && outside.imported && is_prebuilt(outside) => {
-                    let agent = outside.args.as_ref().map(|args| args.pick(0, "agent")).filter(|_| &*outside.name == "AgentTool");
-                    let name = agent.map_or(Value::Text(outside.name.clone()), |agent| self.member(&agent, &"name".into()));
+                (Value::External(outside), None)
+                    if role == Role::Handed && outside.imported && is_prebuilt(outside) =>
+                {
+                    let agent = outside
+                        .args
+                        .as_ref()
+                        .map(|args| args.pick(0, "agent"))
+                        .filter(|_| &*outside.name == "AgentTool");
+                    let name = agent.map_or(Value::Text(outside.name.clone()), |agent| {
+                        self.member(&agent, &"name".into())
+                    });
                     self.register(role, server, [name, Value::Null, Value::Null], at);
                 }
                 (Value::Object(object), _) if role == Role::Handed && self.is_table(object) => {
@@ -395,8 +509,10 @@ impl Resolver<'_> {
                     self.register(role, server, [key, Value::Null, tool], at);
                 }
                 _ => {
-                    let config = self.find(&tool, "function").filter(|inner| matches!(inner, Value::Object(_)));
-                    let hosted = self.find(&tool, "type").filter(|_| role == Role::Handed && config.is_none());
+                    let config =
+                        self.find(&tool, "function").filter(|inner| matches!(inner, Value::Object(_)));
+                    let hosted =
+                        self.find(&tool, "type").filter(|_| role == Role::Handed && config.is_none());
                     let name = hosted.filter(|_| self.field(&tool, "name").is_null()).unwrap_or(key);
                     self.register(role, server, [name, config.unwrap_or(tool), Value::Null], at);
                 }
@@ -411,9 +527,18 @@ impl Resolver<'_> {
     }
 
     /// A method of the project that has a registration's name may be a bundled copy of the SDK.
-    pub(super) fn call_own_method(&mut self, owner: &Value, name: &Name, own: &Value, args: Args, at: Place) -> Value {
+    pub(super) fn call_own_method(
+        &mut self,
+        owner: &Value,
+        name: &Name,
+        own: &Value,
+        args: Args,
+        at: Place,
+    ) -> Value {
         let is_sdk = matches!(&**name, "tool" | "registerTool" | "setRequestHandler")
-            && ["_createRegisteredTool", "assertCanSetRequestHandler"].iter().any(|mark| self.find(owner, mark).is_some());
+            && ["_createRegisteredTool", "assertCanSetRequestHandler"]
+                .iter()
+                .any(|mark| self.find(owner, mark).is_some());
         if !is_sdk {
             return self.call(own, args, at);
         }
@@ -428,22 +553,34 @@ impl Resolver<'_> {
     pub(super) fn notice_literal(&mut self, object: &Rc<Object>) {
         let has = |keys: &[&str]| keys.iter().any(|key| object.fields.borrow().contains_key(*key));
         let class = object.parents.first().and_then(Value::as_external);
-        let role = if let Some(class) = class.filter(|class| matches!(&*class.name, "Tool" | "FunctionDefinition" | "ToolParam")) {
-            let is_sdk = self.language(object.at) == Language::Rust || has(&["InputSchema", "Parameters"]) || is_mcp(class);
+        let role = if let Some(class) =
+            class.filter(|class| matches!(&*class.name, "Tool" | "FunctionDefinition" | "ToolParam"))
+        {
+            let is_sdk = self.language(object.at) == Language::Rust
+                || has(&["InputSchema", "Parameters"])
+                || is_mcp(class);
             if !is_sdk || !has(&["Name", "name"]) {
                 return;
             }
             Role::Typed
-        } else if has(&["name", "Name"]) && (has(&["inputSchema", "input_schema", "InputSchema"]) || self.has_parameters(object)) {
+        } else if has(&["name", "Name"])
+            && (has(&["inputSchema", "input_schema", "InputSchema"]) || self.has_parameters(object))
+        {
             Role::Defined
         } else {
             return;
         };
-        self.register(role, &Value::Null, [Value::Null, Value::Object(object.clone()), Value::Null], object.at);
+        self.register(
+            role,
+            &Value::Null,
+            [Value::Null, Value::Object(object.clone()), Value::Null],
+            object.at,
+        );
     }
 
     fn has_parameters(&mut self, object: &Object) -> bool {
-        let Some(parameters) = object.own("parameters").filter(|_| object.own("description").is_some()) else {
+        let Some(parameters) = object.own("parameters").filter(|_| object.own("description").is_some())
+        else {
             return false;
         };
         object.own("execute").is_some() || self.find(&parameters, "properties").is_some()
@@ -456,7 +593,9 @@ impl Resolver<'_> {
     }
 
     pub(super) fn notice_store(&mut self, owner: &Value, key: &Value, handler: &Value) {
-        if let (Value::Function(closure), "ListToolsRequest", "request_handlers") = (handler, key.external_name(), owner.external_name()) {
+        if let (Value::Function(closure), "ListToolsRequest", "request_handlers") =
+            (handler, key.external_name(), owner.external_name())
+        {
             self.sites.listings.push((handler.clone(), Value::Null, closure.place()));
         }
     }
@@ -471,7 +610,10 @@ impl Resolver<'_> {
             let reply = self.call(&handler, Args::of([Value::Unknown, Value::Unknown]), at);
             let before = self.sites.drafts.len();
             for one in reply.present() {
-                let result = one.as_external().filter(|it| &*it.name == "ServerResult").and_then(|it| it.args.as_ref());
+                let result = one
+                    .as_external()
+                    .filter(|it| &*it.name == "ServerResult")
+                    .and_then(|it| it.args.as_ref());
                 let one = result.map_or(one.clone(), |args| args.at(0));
                 let tools = self.find(&one, "tools").unwrap_or(one);
                 self.offer(Role::Served, &server, &tools, at);
@@ -493,6 +635,7 @@ fn is_mcp(outside: &External) -> bool {
 fn is_prebuilt(outside: &External) -> bool {
     let name = outside.name.to_ascii_lowercase();
     let is_many = ["toolset", "toolkit", "tools", "adapter", "%"].iter().any(|word| name.contains(word));
-    let is_one = outside.args.is_none() || outside.name.starts_with(char::is_uppercase) || name.ends_with("tool");
+    let is_one =
+        outside.args.is_none() || outside.name.starts_with(char::is_uppercase) || name.ends_with("tool");
     is_one && !is_many && !name.is_empty() && outside.owner.as_external().is_some()
 }

@@ -29,7 +29,10 @@ impl Resolver<'_> {
         let (mut order, mut entries) = (Vec::new(), Vec::new());
         for (file, loaded) in self.files.iter().enumerate() {
             for (id, outline) in loaded.module.outlines.iter().enumerate() {
-                outline.mentions.iter().for_each(|name| mentioned_by.entry(name).or_default().push((file, id)));
+                outline
+                    .mentions
+                    .iter()
+                    .for_each(|name| mentioned_by.entry(name).or_default().push((file, id)));
                 if outline.name.as_deref() == Some("main") {
                     entries.push((file, id));
                 }
@@ -51,7 +54,10 @@ impl Resolver<'_> {
                 },
                 _ => None,
             });
-            let name = outline.name.as_ref().and_then(|name| if &**name == "constructor" { class } else { Some(name) });
+            let name = outline
+                .name
+                .as_ref()
+                .and_then(|name| if &**name == "constructor" { class } else { Some(name) });
             let callers = name.and_then(|name| mentioned_by.remove(name)).unwrap_or_default();
             let outer = callers.into_iter().chain(outline.parent.map(|parent| (file, parent)));
             order.extend(outer.filter(|key| seen.insert(*key)));

@@ -22,7 +22,8 @@ impl<'t> Lowering<'t> {
         let statements = if root.is_error() { vec![root] } else { children(root) };
         let damaged = statements.into_iter().filter(Node::has_error).map(|statement| Damage {
             line: line(first_error(statement)),
-            statement: statement.byte_range(), too_deep: false,
+            statement: statement.byte_range(),
+            too_deep: false,
         });
         Self {
             source,
@@ -66,7 +67,11 @@ impl<'t> Lowering<'t> {
     /// Runs `lower` one level deeper, or records damage past the limit.
     pub fn nested<T>(&mut self, node: Node, or: T, lower: impl FnOnce(&mut Self) -> T) -> T {
         if self.depth >= MAX_NESTING {
-            self.module.damaged.push(Damage { line: line(node), statement: node.byte_range(), too_deep: true });
+            self.module.damaged.push(Damage {
+                line: line(node),
+                statement: node.byte_range(),
+                too_deep: true,
+            });
             return or;
         }
         self.depth += 1;

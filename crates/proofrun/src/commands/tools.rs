@@ -1,0 +1,85 @@
+//! `proofrun tools`: what a folder offers to an agent.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use proofrun_receipt::{SCHEMA, count, list, name_of};
+use proofrun_report::{plain, tally};
+use proofrun_surface::{Error, Folder, Inventory, Snapshot, Store};
+use serde_json::json;
+
+use crate::context::Context;
+use crate::exit::{Code, Result, usage};
+use crate::terminal;
+
+#[derive(Args)]
+pub struct ToolsArgs {
+    /// The folder, or one file, to read
+    #[arg(default_value = ".")]
+    path: PathBuf,
+}
+
+/// A listing is no verdict, so gaps do not change the exit code.
+pub fn run(args: &ToolsArgs, context: &Context) -> Result {
+    let (folder, entries) = Folder::open(&context.cwd.join(&args.path))
+        .map_err(|error| usage(format!("cannot read {}: {error}", args.path.display())))?;
+    let store = Store::new(folder);
+    let found =
+        proofrun_surface::inventory(&Snapshot::new(&store, entries)).map_err(|error| match error {
+            Error::Policy(message) => usage(message),
+            other => other.into(),
+        })?;
+    if context.shared.json {
+        let Inventory { tools, grants, ledger } = &found;
+        let gap_count = ledger.excluded().len();
+        terminal::json(
+            &json!({"schema": SCHEMA, "tools": tools, "grants": grants, "ledger": ledger, "gap_count": gap_count}),
+        );
+    } else {
+        terminal::say(&text(&found));
+    }
+    Ok(Code::Passed)
+}
+
+fn text(found: &Inventory) -> String {
+    let gaps = found.ledger.excluded();
+    let tools = found.tools.iter().map(|tool| {
+        [tool.name.clone(), name_of(&tool.effect), tool.source_ref.clone(), list(&tool.params, 4)]
+    });
+    let grants = found.grants.iter().map(|grant| {
+        let what = format!("{} {}", grant.name, grant.value);
+        [name_of(&grant.host), name_of(&grant.kind), grant.source_ref.clone(), what]
+    });
+    let unread = gaps.iter().map(|gap| {
+        let place = gap.source_ref.as_ref().unwrap_or(&gap.subject);
+        [place.clone(), name_of(&gap.reason), gap.detail.clone().unwrap_or_default()]
+    });
+    let read = tally(found.ledger.analysed().iter().map(|entry| entry.how));
+    format!(
+        "{}{}{}{}, {}, {}. Files: {}.",
+        table(["TOOL", "EFFECT", "AT", "PARAMETERS"], tools),
+        table(["HOST", "GRANT", "AT", "WHAT"], grants),
+        table(["NOT READ", "REASON", "WHY"], unread),
+        count(found.tools.len(), "tool"),
+        count(found.grants.len(), "grant"),
+        count(gaps.len(), "gap"),
+        if read.is_empty() { "none" } else { &read },
+    )
+}
+
+/// Aligned rows and an empty line; nothing at all without rows. A cell stays on its own line,
+/// whatever it holds.
+fn table<const N: usize>(heading: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
+    let cells = rows.map(|row| row.map(|cell| plain(&cell).replace('\n', " ")));
+    let rows: Vec<_> = [heading.map(str::to_owned)].into_iter().chain(cells).collect();
+    if rows.len() == 1 {
+        return String::new();
+    }
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(60);
+    let widths: [usize; N] = std::array::from_fn(width);
+    let line = |row: &[String; N]| {
+        let padded: String = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
+        format!("{}\n", padded.trim_end())
+    };
+    rows.iter().map(line).collect::<String>() + "\n"
+}
