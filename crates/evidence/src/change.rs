@@ -39,6 +39,8 @@ pub struct File {
     pub role: Role,
     pub added: bool,
     pub deleted: bool,
+    /// It lies in a folder that did not exist at base and has a build of its own.
+    in_new_project: bool,
     /// Each side, where it exists and can be read.
     pub base: Option<Code>,
     pub head: Option<Code>,
@@ -76,6 +78,7 @@ impl Change {
             role: role(delta, &reach),
             added: delta.base.is_none(),
             deleted: delta.head.is_none(),
+            in_new_project: false,
             base: base.code(&delta.path),
             head: head.code(&delta.path),
             old_checks: None,
@@ -91,13 +94,13 @@ impl Change {
             change.divide(file);
             // Nothing at base can be run in place of a new project's checks, or of a new test file
             // that the command asks for by name or that inline tests have moved to.
-            let in_new_project = std::path::Path::new(&file.path)
+            file.in_new_project = std::path::Path::new(&file.path)
                 .ancestors()
                 .any(|up| projects.contains(&*up.to_string_lossy()));
             let new_test = file.added && file.role.is_test();
             let took_inline_tests =
                 file.path.ends_with(".rs") && !essences(&file.head).is_disjoint(&change.old_tests);
-            if in_new_project || new_test && (took_inline_tests || change.reach.names(&file.path)) {
+            if file.in_new_project || new_test && (took_inline_tests || change.reach.names(&file.path)) {
                 file.old_checks = None;
             }
         }
@@ -126,7 +129,11 @@ impl Change {
                 file.old_checks = match manifest::with_base_setup(&file.path, &base, &head) {
                     Some(merged) if merged == head => None,
                     Some(merged) if !merged.is_empty() => Some(Version::Text(merged)),
-                    _ => stored,
+                    Some(_) => stored,
+                    None => {
+                        file.role = Role::Recipe;
+                        stored
+                    }
                 };
             }
             Role::Recipe if !file.added && only_dependencies_differ(&file.path, &texts()) => {
@@ -169,7 +176,9 @@ impl Change {
 
     /// Base's source under head's tests and set-up.
     pub fn with_old_source(&self) -> Layout {
-        self.files.iter().filter_map(|file| Some((file.path.clone(), file.old_source.clone()?))).collect()
+        // A new project's manifest would not load without its source.
+        let files = self.files.iter().filter(|file| !file.in_new_project);
+        files.filter_map(|file| Some((file.path.clone(), file.old_source.clone()?))).collect()
     }
 
     pub fn setup_changed(&self) -> bool {
@@ -204,6 +213,10 @@ fn only_dependencies_differ(path: &str, texts: &[String; 2]) -> bool {
             r#"|\w*(mplementation|api|Only)\b.*|\{:\w+, ".*|"[\w.-]+/[\w.-]+": "[\^~\d].*)?$"#
         ))
     });
-    let [old, new] = [0, 1].map(|side| texts[side].lines().filter(|line| !DEPENDENCY.is_match(line)));
-    matches("pom.xml *.gradle *.gradle.kts *proj mix.exs composer.json", path) && old.eq(new)
+    static REQUIREMENT: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r#"^\s*((\w+_requires?|extras_require|version)\s*=.*|["'][\w.-]+[^"'(]*["'],?|[\]}],?)?\s*$"#)
+    });
+    let listing = if matches("setup.py", path) { &REQUIREMENT } else { &DEPENDENCY };
+    let [old, new] = [0, 1].map(|side| texts[side].lines().filter(|line| !listing.is_match(line)));
+    matches("setup.py pom.xml *.gradle *.gradle.kts *proj mix.exs composer.json", path) && old.eq(new)
 }

@@ -3,7 +3,7 @@
 use crate::paths::{matches, name};
 
 const RULES: &[(&str, &str)] = &[
-    ("docs", "*.md *.markdown *.mdx *.rst *.adoc *.asciidoc *.pdf *.1 CITATION.cff"),
+    ("docs", "*.md *.markdown *.mdx *.rst *.adoc *.asciidoc *.pdf CITATION.cff"),
     ("images", "*.png *.jpg *.jpeg *.gif *.svg *.ico *.webp *.avif *.bmp"),
     (
         "vcs-metadata",

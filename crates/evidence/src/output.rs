@@ -37,7 +37,7 @@ use Meaning::{
 /// The first row that matches a line decides what it means.
 const LINES: &[(&str, Meaning)] = &[
     // pytest
-    (r"^(?:FAILED|ERROR) (\S+::.+?)(?: - .*)?$", Failed),
+    (r"^(?:FAILED|ERROR|SUBFAIL.*?) (\S+::.+?)(?: - .*)?$", Failed),
     (r"^(\S+::.+) PASSED\b", Passed),
     (r"^ERROR \S+\.py\b|^ImportError while loading conftest", DidNotBuild),
     (r"^=* ?(?:no tests ran|(?:\d+ \w+(?: \w+)?,? ?)+) in [\d.]+s", Totals),
@@ -80,7 +80,10 @@ const LINES: &[(&str, Meaning)] = &[
     (r"^test (.+?)(?: - should panic)? \.\.\. ok$", Passed),
     (r"^test result: \w+\. \d+ passed|^\s+Summary \[.*\] \S+ tests? run:", Totals),
     // Compilers and recipes
-    (r"^error: could not compile|\berror TS\d+:|^(?:ModuleNotFound|Import)Error:", DidNotBuild),
+    (
+        r"^error: (?:could not compile|failed to (?:load|parse) manifest)|\berror TS\d+:|^(?:ModuleNotFound|Import)Error:",
+        DidNotBuild,
+    ),
     (r"No rule to make target|Nothing to be done for|(?i:missing script)|no test specified", NoRecipe),
     (r"^g?make.*\*\*\* .*Error 12[67]$", NotStarted),
 ];
@@ -107,12 +110,19 @@ impl Report {
         static ROWS: LazyLock<Vec<Regex>> =
             LazyLock::new(|| LINES.iter().map(|(row, _)| pattern(row)).collect());
         static COLOUR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-9;]*[A-Za-z]"));
-        let mut report = Self::default();
+        let (mut report, mut last_depth) = (Self::default(), 0);
         // Short lines are passed over, which keeps a flood of them cheap.
         for line in output.lines().filter(|line| (6..LONGEST_LINE).contains(&line.len())) {
             let line = COLOUR.replace_all(line, "");
             let line = line.trim_end();
             if let Some(row) = ROWS.iter().position(|row| row.is_match(line)) {
+                if let Failed = LINES[row].1 {
+                    // Node reports a suite as failed after its tests, and less indented.
+                    let depth = line.len() - line.trim_start().len();
+                    if depth < std::mem::replace(&mut last_depth, depth) {
+                        continue;
+                    }
+                }
                 let group = ROWS[row].captures(line).and_then(|found| found.get(1));
                 report.note(LINES[row].1, group.map_or(line, |group| group.as_str()));
             }
@@ -172,7 +182,11 @@ mod tests {
                 3,
             ),
             ("FAIL: test_x (a.A.test_x)\nRan 3 tests in 0.001s\n", "test_x", 3),
-            ("ok 1 - a\nnot ok 2 - b c\nnot ok 3 - d # TODO\n# pass 1\n# fail 1\n", "b c", 2),
+            (
+                "ok 1 - a\n    not ok 1 - b c\nnot ok 2 - suite\nnot ok 3 - d # TODO\n# pass 1\n# fail 1\n",
+                "b c",
+                2,
+            ),
             ("✖ b (1.2ms)\nℹ pass 1\nℹ fail 1\n✖ failing tests:\n✖ b (1.2ms)\n", "b", 2),
             ("  ● Console\n  ● suite › b\nTests:       1 failed, 1 skipped, 2 passed, 4 total\n", "b", 3),
             (" FAIL  a.test.ts > suite > b\n      Tests  1 failed | 2 passed (3)\n", "b", 3),

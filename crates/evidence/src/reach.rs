@@ -41,7 +41,7 @@ pub trait Files {
 
 #[derive(Default)]
 pub struct Reach {
-    /// Scripts and configuration files that the command goes through.
+    /// Scripts, configuration and expected output that the command goes through.
     pub setup: BTreeSet<String>,
     /// Paths at which a new file would stand in for a Python module that the command runs.
     pub shadows: BTreeSet<String>,
@@ -129,6 +129,7 @@ impl Reach {
         let (program, arguments) = (words[start], &words[start + 1..]);
         match name(program) {
             "make" | "gmake" | "just" => self.recipes(files, arguments, folder, program == "just"),
+            "diff" | "cmp" => self.setup.extend(arguments.iter().filter_map(|word| find(word))),
             "npm" | "pnpm" | "yarn" | "npm-run-all" | "run-s" | "run-p" => {
                 self.package(files, arguments, folder)
             }

@@ -34,7 +34,7 @@ const OTHER_TESTS: &str =
     "test_* test-* *_test.* *-test.* *_tests.* test.* tests.* *.test.* *_spec.rb *_spec.lua *.bats *.t";
 const RECIPES: &str = "Makefile GNUmakefile Makefile.* *.mk justfile .justfile Taskfile.y*ml Rakefile \
     CMakeLists.txt *.cmake meson.build BUILD.bazel build.zig build.sbt mix.exs pom.xml *.gradle *.gradle.kts \
-    *.csproj *.fsproj gradlew mvnw composer.json deno.json deno.jsonc";
+    *.csproj *.fsproj gradlew mvnw setup.py noxfile.py composer.json deno.json deno.jsonc";
 const OTHER_SETUP: &str = ".rspec phpunit.xml* *.runsettings .bazelrc gradle.properties .mvn/ .shellcheckrc";
 const OTHER_DEPENDENCIES: &str = "*.lock *.lockfile Gemfile Package.resolved packages.lock.json";
 

@@ -33,6 +33,13 @@ pub fn examine(request: &Request, deltas: &[Delta]) -> Result<Examined> {
     for delta in deltas {
         match Role::of(&delta.path) {
             Role::Cleared(rule) => ledger.analyse(&delta.path, How::Cleared, Some(rule.to_owned())),
+            _ if request.verify.is_some() && delta.path.contains(char::REPLACEMENT_CHARACTER) => {
+                ledger.exclude(
+                    &delta.path,
+                    Reason::Opaque,
+                    "its name is not UTF-8, so no control can alter it",
+                );
+            }
             _ => open.push(delta),
         }
     }

@@ -124,7 +124,38 @@ impl Observed<'_> {
             _ => {}
         }
         findings.extend(self.silenced.as_deref().ok().and_then(silenced));
+        findings.extend(self.failures_vanished().filter(|_| !self.is_silenced()));
+        findings.extend(self.idle_tests().filter(|_| !self.is_silenced()));
         findings
+    }
+
+    /// Tests failed without the change, and yet no more pass with it: the source took them away,
+    /// as by dropping a row from a table that they are made from.
+    fn failures_vanished(&self) -> Option<Finding> {
+        let before = self.before.as_ref().filter(|before| before.end == End::Failed)?;
+        let (report, failures) = (&before.report, before.report.failures());
+        // pytest counts a failed subtest as a test, and not one that passed.
+        let comparable = failures > 0 && !report.did_not_build && !before.output.contains("SUBFAIL");
+        let (passed, now) = (report.ran?.checked_sub(failures)?, self.clean.run.report.ran?);
+        let path = &self.change.files.iter().find(|file| file.old_source.is_some())?.path;
+        let names = list(&Vec::from_iter(&report.failed), 3);
+        let message =
+            format!("what failed without this change ({names}) does not pass with it; it no longer runs");
+        (comparable && now <= passed)
+            .then(|| Finding::new("checks-silenced", Level::Review, path, message).at(path))
+    }
+
+    /// A note on tests that the change wrote, and that do not run although their neighbours do.
+    fn idle_tests(&self) -> Option<Finding> {
+        let idle = self
+            .canaries
+            .unnoticed
+            .iter()
+            .filter_map(|target| target.path.as_ref().zip(target.test.as_ref()));
+        let (paths, names): (Vec<_>, Vec<_>) = idle.filter(|(path, _)| !self.canary_unnoticed(path)).unzip();
+        let message =
+            format!("the command passes whether or not {} fails; it may be skipped", list(&names, 3));
+        paths.first().map(|path| Finding::new("test-not-run", Level::Note, *path, message).at(*path))
     }
 
     /// What the evidence shows, the strongest first.
@@ -157,23 +188,21 @@ impl Observed<'_> {
         let no_runner = self.clean.run.report.ran.is_none();
         let has_tests = || self.change.head.files.keys().any(|path| Role::of(path).is_test());
         match self.canaries.files.is_empty() {
-            _ if self.is_silenced() || self.canaries.unclear.is_some() => None,
+            _ if self.is_silenced() || self.canaries.unclear.is_some() || !self.can_fail() => None,
             _ if self.canaries.noticed => Some((false, "the command fails when its tests are made to fail")),
-            false if no_runner && self.can_fail() => {
-                Some((true, "the command only builds: no failing test makes it fail"))
-            }
+            false if no_runner => Some((true, "the command only builds: no failing test makes it fail")),
             false => None,
-            true if no_runner && self.dependence().is_none() && !has_tests() => self
-                .can_fail()
-                .then_some((true, "no test was found, so it may be that the command only builds")),
+            true if no_runner && self.dependence().is_none() && !has_tests() => {
+                Some((true, "no test was found, so it may be that the command only builds"))
+            }
             true => Some((false, "no canary can be built for tests of this kind")),
         }
     }
 
     /// What the control `before` showed to depend on the change.
     fn dependence(&self) -> Option<String> {
-        let report =
-            &self.before.as_ref().filter(|before| before.end == End::Failed && !self.is_silenced())?.report;
+        let believed = !self.is_silenced() && self.failures_vanished().is_none();
+        let report = &self.before.as_ref().filter(|before| before.end == End::Failed && believed)?.report;
         Some(match report.failures() {
             0 if report.did_not_build => {
                 "without this change the tests do not even build (weaker evidence than a failing test)".into()

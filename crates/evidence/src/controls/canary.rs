@@ -18,7 +18,7 @@ use crate::wire::{Canary, Wires};
 
 /// How many tests of a file get a canary from each of its ends, besides those asked for by name.
 const SAMPLE: usize = 3;
-/// For how many runs tests that the change did not touch are followed up.
+/// For how many runs the targets that are not vital are followed up.
 const ROUNDS: usize = 3;
 
 /// Tests of which at least one must be seen to fail.

@@ -32,7 +32,8 @@ pub fn targets(change: &Change, witnesses: &BTreeSet<String>) -> Vec<Target> {
             .collect();
         let edited =
             tests_of(&file.path, code, change).into_iter().filter(|test| !old.contains(&test.essence(code)));
-        targets.extend(edited.map(|test| Target { test: Some(test.name), ..Target::file(&file.path, true) }));
+        targets
+            .extend(edited.map(|test| Target { test: Some(test.name), ..Target::file(&file.path, false) }));
         if file.role != Role::Fixture {
             targets.push(Target::file(&file.path, true));
         }

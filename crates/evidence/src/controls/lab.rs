@@ -72,7 +72,12 @@ impl<'a> Lab<'a> {
         if left.is_zero() {
             return Ok(unclear(Reason::OverBudget, spent));
         }
-        let job = self.scratch.job(&name.replace(' ', "-"), &self.verify.command, left.min(self.patience))?;
+        let mut job =
+            self.scratch.job(&name.replace(' ', "-"), &self.verify.command, left.min(self.patience))?;
+        if name == "canary" {
+            // Read by the Python hook, since pytest would otherwise run on through the whole suite.
+            job.set("PROOFRUN_CANARIES", Vec::from_iter(layout.files.keys().map(String::as_str)).join("\n"));
+        }
         let ended = self.request.runner.run(&job)?;
         let code = match ended.exit {
             Exit::Code(code) => code,

@@ -49,28 +49,37 @@ pub fn observe<'a>(lab: &mut Lab, change: &'a Change) -> Result<Result<Observed<
         Ok(clean) => clean,
         Err(doubt) => return Ok(Err(doubt)),
     };
-    let mut run = |name, about, layout: Layout| {
-        (!layout.files.is_empty()).then(|| lab.run(name, about, &layout)).transpose()
-    };
-    let base_run =
-        run("base checks", "the new source under the old tests and set-up", change.under_old_checks())?;
-    let before = run("before", "the old source under the new tests", change.with_old_source())?;
     let mut observed = Observed {
         change,
         clean,
-        base_checks: base_run
-            .as_ref()
-            .map_or(BaseChecks::NothingToHold, |run| base_checks::judge(change, run)),
-        base_run,
-        before,
+        base_checks: BaseChecks::NothingToHold,
+        base_run: None,
+        before: None,
         canaries: Canaries::default(),
         silenced: Ok(Vec::new()),
         sabotaged: BTreeMap::new(),
         blunt: None,
     };
+    observed.run_sabotage(lab, |file| file.old_source.is_some())?;
+    let unread = |file: &File| observed.sabotaged.get(&*file.path) == Some(&Sabotaged::Unnoticed);
+    if change.files.iter().all(unread) {
+        return Ok(Ok(observed));
+    }
+    let mut run = |name, about, layout: Layout| {
+        (!layout.files.is_empty()).then(|| lab.run(name, about, &layout)).transpose()
+    };
+    let source_matters = change.files.iter().any(|file| file.old_source.is_some() && !unread(file));
+    observed.base_run =
+        run("base checks", "the new source under the old tests and set-up", change.under_old_checks())?;
+    if let Some(run) = &observed.base_run {
+        observed.base_checks = base_checks::judge(change, run);
+    }
+    if source_matters {
+        observed.before = run("before", "the old source under the new tests", change.with_old_source())?;
+    }
     observed.run_canaries(lab)?;
     observed.run_base(lab)?;
-    observed.run_sabotage(lab)?;
+    observed.run_sabotage(lab, |file| file.old_source.is_none())?;
     observed.run_blunt(lab)?;
     Ok(Ok(observed))
 }
@@ -98,15 +107,19 @@ impl<'a> Observed<'a> {
         Ok(())
     }
 
-    /// Where no canary can be built, a defect that the change repairs serves as one: if base's
-    /// checks fail over it, head's must too.
+    /// A defect that the change repairs is a canary too, in any language and inside any assertion:
+    /// if base's checks fail over it, head's must.
     fn run_base(&mut self, lab: &mut Lab) -> Result<()> {
-        let blind = self.before.as_ref().is_some_and(|before| before.end == End::Passed);
+        let repairs = self.change.files.iter().any(|file| file.old_source.is_some());
+        let blind = repairs && self.before.as_ref().is_none_or(|before| before.end == End::Passed);
         let edited = self.change.files.iter().filter(|file| file.old_checks.is_some() && !file.added);
         let edited: Vec<_> = edited.map(|file| Target::file(&file.path, true)).collect();
+        let only_gained =
+            !self.canaries.files.is_empty() && self.change.old_tests.is_subset(&self.change.new_tests);
         if blind
             && !edited.is_empty()
-            && self.canaries.files.is_empty()
+            && !only_gained
+            && self.silenced.as_ref().is_ok_and(Vec::is_empty)
             && matches!(self.base_checks, BaseChecks::Held)
         {
             let base = Layout { from_base: true, ..Layout::default() };
@@ -146,12 +159,12 @@ impl<'a> Observed<'a> {
         }
     }
 
-    fn run_sabotage(&mut self, lab: &mut Lab) -> Result<()> {
+    fn run_sabotage(&mut self, lab: &mut Lab, among: fn(&File) -> bool) -> Result<()> {
         let loaded = self.clean.traced.iter().filter(|traced| traced.seen());
         let loaded: BTreeSet<_> = loaded.map(|traced| traced.file.path.as_str()).collect();
-        let files = self.change.files.iter().filter(|file| self.needs_sabotage(file));
+        let files = self.change.files.iter().filter(|file| among(file) && self.needs_sabotage(file));
         let (seen, unseen) = files.map(|file| file.path.as_str()).partition(|path| loaded.contains(path));
-        self.sabotaged = sabotage::run(lab, &self.change.head, seen, unseen)?;
+        self.sabotaged.extend(sabotage::run(lab, &self.change.head, seen, unseen)?);
         Ok(())
     }
 

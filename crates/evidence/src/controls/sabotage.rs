@@ -40,7 +40,9 @@ pub fn run<'a>(
         let why = "no control can be built for a submodule".to_owned();
         results.insert(submodule, Sabotaged::Unclear(Doubt(Reason::NotChecked, why)));
     }
-    let mut groups = vec![(unseen, false), (seen, true)];
+    let size = if seen.len() > ONE_BY_ONE { seen.len() } else { 1 };
+    let mut groups = vec![(unseen, false)];
+    groups.extend(seen.chunks(size).rev().map(|group| (group.to_vec(), true)));
     while let Some((group, seen)) = groups.pop() {
         if group.is_empty() {
             continue;
@@ -49,7 +51,7 @@ pub fn run<'a>(
         let all = match run.end {
             End::Passed => Sabotaged::Unnoticed,
             End::Failed if group.len() == 1 => Sabotaged::Noticed,
-            End::Failed if seen && group.len() > ONE_BY_ONE => Sabotaged::NoticedInGroup,
+            End::Failed if seen => Sabotaged::NoticedInGroup,
             End::Unclear(doubt) if group.len() == 1 || doubt.0 == Reason::OverBudget => {
                 Sabotaged::Unclear(doubt)
             }

@@ -11,8 +11,8 @@ use crate::wire::{Canary, Wire};
 pub static PYTHON: Ecosystem = Ecosystem {
     title: "Python",
     tests: "test_*.py *_test.py *_tests.py test.py tests.py",
-    setup: "conftest.py pytest.ini .pytest.ini pytest.toml .pytest.toml tox.ini tox.toml setup.cfg setup.py \
-        noxfile.py .coveragerc mypy.ini .mypy.ini pyrightconfig.json ruff.toml .ruff.toml .flake8 .pylintrc \
+    setup: "conftest.py pytest.ini .pytest.ini pytest.toml .pytest.toml tox.ini tox.toml setup.cfg \
+        .coveragerc mypy.ini .mypy.ini pyrightconfig.json ruff.toml .ruff.toml .flake8 .pylintrc \
         sitecustomize.py usercustomize.py *.pth .python-version",
     dependencies: "*requirements*.txt *requirements*.in requirements/*.txt requirements/*.in constraints*.txt \
         Pipfile Pipfile.lock poetry.lock uv.lock pdm.lock pylock*.toml",

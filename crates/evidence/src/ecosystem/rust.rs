@@ -40,7 +40,8 @@ pub static RUST: Ecosystem = Ecosystem {
     signs: &[
         (r"fn eq\([^)]*\) -> bool \{\s*true\s*\}", EQUALS_EVERYTHING),
         (r"macro_rules! (assert|assert_eq|assert_ne|panic)\b", PATCHES_ASSERTIONS),
-        (r"\bif !?cfg!\((not\()?test\)", DETECTS_TESTS),
+        (r"\bif !?cfg!\((not\()?test\)|#\[cfg\((not\()?test\)+\]\s*(return\b|if\b|\{)", DETECTS_TESTS),
+        (r"#\[cfg\(not\(test\)\)\]\s*(pub\S* )?fn ", DETECTS_TESTS),
     ],
 };
 

@@ -1,7 +1,12 @@
-"""Makes an editable install import from proofrun's scratch copy, and not from the original.
+"""What proofrun's controls ask of Python. PYTEST_DONT_REWRITE
+
+An editable install must import from the scratch copy, and not from the original.
 
 Python imports this module after it has read every .pth file, so both kinds of editable install are
 in place by now: folders on sys.path, and finders on sys.meta_path.
+
+In a canary run this is also a pytest plugin, which runs the files with canaries first and stops
+after them if something has failed. A run in which nothing fails is never cut short.
 """
 
 import importlib.machinery
@@ -33,6 +38,31 @@ class Redirected:
         if os.path.exists(moved(spec.origin)):
             return importlib.util.spec_from_file_location(name, moved(spec.origin))
         return None
+
+
+CANARIES = {os.path.join(COPY, path) for path in os.environ.get("PROOFRUN_CANARIES", "").splitlines()}
+PLUGINS = os.environ.get("PYTEST_PLUGINS", "")
+if CANARIES and any(os.path.basename(word) == "pytest" for word in getattr(sys, "orig_argv", ())):
+    os.environ["PYTEST_PLUGINS"] = ",".join(filter(None, [PLUGINS, __name__]))
+
+
+def has_canary(item):
+    return str(getattr(item, "path", "")) in CANARIES
+
+
+def pytest_configure(config):
+    os.environ["PYTEST_PLUGINS"] = PLUGINS
+    config.option.tbstyle = "no"
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=has_canary, reverse=True)
+
+
+def pytest_runtest_setup(item):
+    if item.session.testsfailed and not has_canary(item):
+        item.session.shouldfail = "stopped after the canaries"
+        sys.modules["pytest"].skip(item.session.shouldfail)
 
 
 HERE = os.path.dirname(__file__)

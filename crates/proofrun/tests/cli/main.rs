@@ -5,4 +5,6 @@
 mod support;
 
 mod check;
+mod controls;
+mod controls_languages;
 mod usage;
