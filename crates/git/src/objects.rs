@@ -67,10 +67,13 @@ impl Repo {
         records.iter().map(|record| file(record).ok_or_else(|| unexpected(record))).collect()
     }
 
-    /// The change as a patch for people to read, or with `stat` as its summary.
-    pub fn patch(&self, base: &str, head: &str, stat: bool) -> Result<String> {
-        let form = if stat { "--stat=80" } else { "--patch" };
-        self.git(["-c", "core.quotePath=false", "diff-tree", "-r", "-M", form, base, head]).text()
+    /// The change as a patch.
+    pub fn patch(&self, base: &str, head: &str) -> Result<Vec<u8>> {
+        self.git(["-c", "core.quotePath=false", "diff-tree", "-r", "-M", "--patch", base, head]).bytes()
+    }
+
+    pub fn diffstat(&self, base: &str, head: &str) -> Result<String> {
+        self.git(["-c", "core.quotePath=false", "diff-tree", "-r", "-M", "--stat=80", base, head]).text()
     }
 
     /// Starts a reader for any number of blobs.

@@ -178,6 +178,7 @@ impl Type {
                 let cause = error.to_string().lines().last().unwrap_or_default().replace("error: ", "");
                 format!("is not a regular expression: {cause}")
             }),
+            Duration if text.is_empty() => None,
             Duration => parse_duration(text).err().map(|error| format!("is wrong: {error}")),
             Boolean if !["true", "false", "yes", "no"].contains(&text.to_lowercase().as_str()) => {
                 Some("must be true or false".into())

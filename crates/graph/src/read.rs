@@ -27,6 +27,11 @@ pub(crate) fn text(value: &Value, key: &str) -> Option<String> {
     value.get(key)?.text().map(String::from)
 }
 
+/// A setting, which a fragment leaves unset by binding it to the empty text.
+fn setting(value: &Value, key: &str) -> Option<String> {
+    text(value, key).filter(|text| !text.is_empty())
+}
+
 /// A list of texts, each once.
 pub(crate) fn texts(value: &Value, key: &str) -> Vec<String> {
     let mut seen = HashSet::new();
@@ -54,8 +59,8 @@ pub(crate) fn node(value: &Value, faults: &mut Vec<Diagnostic>) -> Option<Node> 
     let verify = success.and_then(|success| success.get("verify")).or(value.get("verify"));
     let node = Node {
         depends_on: texts(value, "depends_on"),
-        cwd: text(value, "cwd"),
-        worktree: text(value, "worktree"),
+        cwd: setting(value, "cwd"),
+        worktree: setting(value, "worktree"),
         timeout: duration(value, "timeout"),
         idle_timeout: duration(value, "idle_timeout"),
         result_matches: success.and_then(|success| text(success, "result_matches")),
@@ -88,9 +93,9 @@ fn kind(value: &Value) -> Kind {
                 prompt,
                 allowed_tools: texts(value, "allowed_tools"),
                 permission_mode: text(value, "permission_mode").and_then(variant).unwrap_or_default(),
-                agent: text(value, "agent"),
+                agent: setting(value, "agent"),
                 runtime: text(value, "runtime").and_then(variant),
-                model: text(value, "model"),
+                model: setting(value, "model"),
                 budget_usd: number(value, "budget_usd").filter(|usd| *usd > 0.0),
                 session: text(value, "handoff").is_some_and(|handoff| handoff == "session"),
                 outcome: needs_pass
@@ -154,11 +159,7 @@ fn check_fit(node: &Node, value: &Value, faults: &mut Vec<Diagnostic>) {
         &format!("has a bad worktree name; {NAME_RULE}"),
     );
     let named = node.agent().and_then(|agent| agent.agent.as_deref());
-    refuse(
-        named.is_some_and(|name| name.trim() != name || name.is_empty()),
-        "agent",
-        "has spaces around its `agent`",
-    );
+    refuse(named.is_some_and(|name| name.trim() != name), "agent", "has spaces around its `agent`");
     let verdict = value.get("success_check").and_then(|success| success.get("verdict"));
     refuse(
         verdict.is_some() && node.agent().is_none(),

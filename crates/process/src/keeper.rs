@@ -103,6 +103,9 @@ impl Keeper {
 
     fn run(&self, job: &Job, stdout: &File, mut pid_file: File) -> io::Result<Exit> {
         pid_file.lock()?;
+        if self.told_to_stop(job) {
+            return Ok(Exit::Stopped);
+        }
         let Some((program, args)) = job.argv.split_first() else {
             return Ok(Exit::NotStarted("the command is empty".into()));
         };

@@ -117,7 +117,6 @@ pub enum Basis {
 pub struct Lane {
     pub name: String,
     pub branch: String,
-    pub path: String,
 }
 
 /// Tokens as the agent CLIs reported them. `input` includes cached tokens.

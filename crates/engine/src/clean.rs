@@ -1,0 +1,134 @@
+//! Removing what old runs left behind: never a live or unfinished run, and never unmerged work.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use proofrun_git::Repo;
+use proofrun_process::Lock;
+use serde::Serialize;
+
+use crate::error::at;
+use crate::work::{Lane, look};
+use crate::{Held, Result, Store};
+
+#[derive(Default, Serialize)]
+pub struct Swept {
+    pub removed: Vec<String>,
+    pub kept: Vec<Kept>,
+    pub caches: usize,
+}
+
+/// A run that is old enough, and why it stays.
+#[derive(Serialize)]
+pub struct Kept {
+    pub id: String,
+    pub reason: String,
+}
+
+/// Removes the runs and caches that nothing has touched for `age`.
+pub fn sweep(store: &Store, age: Duration, dry_run: bool) -> Result<Swept> {
+    let old = |path: &Path| {
+        let changed = path.metadata().and_then(|found| found.modified());
+        changed.is_ok_and(|time| time.elapsed().is_ok_and(|elapsed| elapsed >= age))
+    };
+    let mut swept = Swept::default();
+    for id in store.ids() {
+        let dir = store.dir(&id);
+        if !old(&dir.journal()) {
+            continue;
+        }
+        let objection = dir.hold().and_then(|held| match held {
+            None => Ok(Some("it is live".into())),
+            Some(held) => match objection(&held)? {
+                None if !dry_run => remove(&held).map(|()| None),
+                objection => Ok(objection),
+            },
+        });
+        match objection.unwrap_or_else(|error| Some(error.to_string())) {
+            Some(reason) => swept.kept.push(Kept { id, reason }),
+            None => swept.removed.push(id),
+        }
+    }
+    let folders = |name: &str| -> Vec<PathBuf> {
+        fs::read_dir(store.home().join(name))
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path())
+            .collect()
+    };
+    // A cache is only ever a saving, so one of any age may go unless a check is using it.
+    for cache in folders("cache") {
+        if let Ok(Some(_lock)) = Lock::take(&cache.join("lock")) {
+            swept.caches += 1;
+            if !dry_run {
+                fs::remove_dir_all(&cache).map_err(at(&cache))?;
+            }
+        }
+    }
+    let day_old = |path: &Path| {
+        path.metadata()
+            .and_then(|found| found.modified())
+            .is_ok_and(|t| t.elapsed().is_ok_and(|e| e.as_secs() > 86_400))
+    };
+    for leftover in
+        folders("drafts").iter().chain(&folders("scratch")).filter(|path| !dry_run && day_old(path))
+    {
+        fs::remove_dir_all(leftover).map_err(at(leftover))?;
+    }
+    Ok(swept)
+}
+
+/// Why a run must stay.
+fn objection(held: &Held) -> Result<Option<String>> {
+    let (state, launch) = (&held.state, &held.state.launch);
+    if !state.is_finished() && !state.is_undone() {
+        return Ok(Some("it can still be resumed".into()));
+    }
+    for name in state.lanes() {
+        let Some(lane) = Lane::existing(launch, &held.dir, name)? else { continue };
+        let work = look(&lane.repo, state.trees(lane.repo.root()).unwrap_or(&lane.since))?.work;
+        if work != lane.repo.tree_of("HEAD")? {
+            return Ok(Some(format!("{} has uncommitted work", lane.repo.root().display())));
+        }
+        if !is_merged(&lane.repo, "HEAD")? {
+            return Ok(Some(format!("the branch {} is not merged", lane.branch)));
+        }
+    }
+    Ok(None)
+}
+
+/// Whether a branch that is not proofrun's own, local or remote, holds `commit`.
+fn is_merged(repo: &Repo, commit: &str) -> Result<bool> {
+    let holders = repo
+        .git(["for-each-ref", "--format=%(refname)", "--contains", commit, "refs/heads", "refs/remotes"])
+        .text()?;
+    Ok(holders.lines().any(|name| !name.contains("/proofrun/")))
+}
+
+fn remove(held: &Held) -> Result<()> {
+    let launch = &held.state.launch;
+    for root in launch.repository.iter().chain(launch.bases.keys()).filter(|root| root.exists()) {
+        let Some(repo) = Repo::discover(root)? else { continue };
+        repo.release(&launch.id)?;
+        for name in held.state.lanes().into_iter().filter(|_| Some(root) == launch.repository.as_ref()) {
+            let (path, branch) =
+                (held.dir.worktrees.join(name), format!("refs/heads/{}", launch.lane_branch(name)));
+            if path.exists() {
+                repo.remove_worktree(&path)?;
+            }
+            if repo.resolve(&branch)?.is_some()
+                && is_merged(&repo, &branch)?
+                && repo.checkout_of(&launch.lane_branch(name))?.is_none()
+            {
+                repo.git(["update-ref", "-d", &branch]).text()?;
+            }
+        }
+    }
+    let folders = [&held.dir.worktrees, &held.dir.path];
+    folders
+        .into_iter()
+        .filter(|folder| folder.exists())
+        .try_for_each(|folder| fs::remove_dir_all(folder).map_err(at(folder)))
+}

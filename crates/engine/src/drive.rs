@@ -1,0 +1,274 @@
+//! The loop that drives one leg of a run: record, sync, then act.
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+use std::{fs, io};
+
+use jiff::Timestamp;
+use proofrun_receipt::{Receipt, SCHEMA, Status};
+
+use crate::fold::{Means, Order};
+use crate::work::{self, Host};
+use crate::{Answer, Error, Event, Held, Record, Result, State};
+
+const TICK: Duration = Duration::from_millis(100);
+/// How often a leg checks again a tree that keeps changing under it.
+const MOST_LAPSES: u32 = 3;
+
+/// What the person asked of this leg.
+#[derive(Clone, Default)]
+pub struct Leg {
+    pub answer: Option<Answer>,
+    pub budget_usd: Option<f64>,
+    pub concurrency: Option<usize>,
+    pub until: Option<String>,
+    pub retry_failed: bool,
+    pub wait: bool,
+    /// Start nothing: only end and record what an abandoned leg left running.
+    pub stop: bool,
+}
+
+pub enum Update<'a> {
+    Recorded(&'a Record),
+    /// What a node is doing, in a few words.
+    Progress {
+        node: &'a str,
+        text: &'a str,
+    },
+    /// Time has passed.
+    Tick,
+    /// Under `wait`, the run has come to rest.
+    Resting,
+}
+
+enum Message {
+    Finished(Result<Event>),
+    Progress(String, String),
+}
+
+impl Leg {
+    fn started(&self, host: &Host, trees: BTreeMap<PathBuf, String>) -> Event {
+        Event::LegStarted {
+            verify_cmd: host.commands.verify.as_ref().map(|verify| verify.command.clone()),
+            budget_usd: self.budget_usd,
+            concurrency: self.concurrency,
+            until: self.until.clone(),
+            retry_failed: self.retry_failed,
+            wait: self.wait,
+            trees,
+        }
+    }
+
+    /// The state with which this leg would begin, to see what it needs before anything is recorded.
+    pub fn preview(&self, state: &State, host: &Host) -> State {
+        let mut state = state.clone();
+        let answer = self.answer.clone().map(|answer| state.hear(answer));
+        for event in answer.into_iter().chain([self.started(host, BTreeMap::new())]) {
+            let _ = state.apply(&Record { schema: SCHEMA, ts: Timestamp::now(), event });
+        }
+        state
+    }
+}
+
+/// Drives `held` until it finishes, must wait, or is stopped. On an error the attempts under way
+/// run on, and a later leg adopts them.
+pub fn drive(
+    held: &mut Held,
+    leg: &Leg,
+    host: &Arc<Host>,
+    interrupted: &AtomicBool,
+    observe: &mut dyn FnMut(&State, Update<'_>),
+) -> Result<Receipt> {
+    let (sender, messages) = mpsc::channel();
+    let mut driver = Driver { held, host, interrupted, observe, sender, stopping: leg.stop, lapses: 0 };
+    driver.open(leg)?;
+    let (mut ticked, mut resting) = (Instant::now(), false);
+    loop {
+        if ticked.elapsed() >= TICK {
+            ticked = Instant::now();
+            resting &= !driver.tick()?;
+        }
+        resting &= !driver.advance()?;
+        let (state, means) = (&driver.held.state, driver.means());
+        if state.is_idle() && driver.stopping {
+            break;
+        }
+        if state.is_idle() && !resting && !state.backs_off(means) {
+            if driver.lapse_stale_checks()? {
+                continue;
+            }
+            if !leg.wait || driver.held.state.waiting().is_empty() {
+                break;
+            }
+            resting = true;
+            driver.held.save(true)?;
+            (driver.observe)(&driver.held.state, Update::Resting);
+        }
+        match messages.recv_timeout(TICK) {
+            Ok(Message::Finished(event)) => driver.finish(event?)?,
+            Ok(Message::Progress(node, text)) => {
+                (driver.observe)(&driver.held.state, Update::Progress { node: &node, text: &text });
+            }
+            Err(_) => {}
+        }
+    }
+    driver.close()
+}
+
+struct Driver<'a> {
+    held: &'a mut Held,
+    host: &'a Arc<Host>,
+    interrupted: &'a AtomicBool,
+    observe: &'a mut dyn FnMut(&State, Update<'_>),
+    sender: mpsc::Sender<Message>,
+    stopping: bool,
+    lapses: u32,
+}
+
+impl Driver<'_> {
+    fn means(&self) -> Means {
+        Means { may_start: !self.stopping, has_verify: self.host.commands.verify.is_some() }
+    }
+
+    fn record(&mut self, event: Event) -> Result<()> {
+        let record = self.held.record(event)?;
+        (self.observe)(&self.held.state, Update::Recorded(&record));
+        Ok(())
+    }
+
+    fn open(&mut self, leg: &Leg) -> Result<()> {
+        if leg.stop {
+            self.held.dir.request_stop()?;
+        } else {
+            let _ = fs::remove_file(self.held.dir.stop_file());
+        }
+        self.held.read_inbox()?;
+        if let Some(answer) = &leg.answer {
+            self.record(self.held.state.hear(answer.clone()))?;
+        }
+        let trees = if self.held.state.stretches().is_empty() {
+            self.held
+                .state
+                .launch
+                .bases
+                .iter()
+                .map(|(root, trees)| (root.clone(), trees.work.clone()))
+                .collect()
+        } else {
+            self.trees()
+        };
+        self.record(leg.started(self.host, trees))?;
+        let outdated = self
+            .host
+            .commands
+            .verify
+            .iter()
+            .flat_map(|verify| self.held.state.checks_outdated_by(&verify.command));
+        for node in outdated.collect::<Vec<_>>() {
+            self.record(Event::CheckLapsed { node, reason: "another verify command was given".into() })?;
+        }
+        self.held.save(true)?;
+        self.held.state.open_orders().into_iter().try_for_each(|order| self.hand_out(order))
+    }
+
+    fn heed_stop(&mut self) -> Result<()> {
+        if !self.stopping && (self.interrupted.load(Ordering::Relaxed) || self.held.dir.stop_file().exists())
+        {
+            self.stopping = true;
+            self.held.dir.request_stop()?;
+        }
+        Ok(())
+    }
+
+    /// Looks for a stop and for answers. Says if an answer came.
+    fn tick(&mut self) -> Result<bool> {
+        self.heed_stop()?;
+        let records = self.held.read_inbox()?;
+        for record in &records {
+            self.lapses = 0;
+            (self.observe)(&self.held.state, Update::Recorded(record));
+        }
+        (self.observe)(&self.held.state, Update::Tick);
+        Ok(!records.is_empty())
+    }
+
+    /// Records all that can be decided now, and only then starts the steps. Says if there was any.
+    fn advance(&mut self) -> Result<bool> {
+        let (mut orders, mut moved) = (Vec::new(), false);
+        while let Some(event) = self.held.state.next(Timestamp::now(), self.means()) {
+            let started =
+                if let Event::AttemptStarted { node, .. } = &event { Some(node.clone()) } else { None };
+            self.record(event)?;
+            orders.extend(started.and_then(|node| self.held.state.order(&node)));
+            moved = true;
+        }
+        self.held.sync()?;
+        orders.into_iter().try_for_each(|order| self.hand_out(order))?;
+        Ok(moved)
+    }
+
+    fn hand_out(&self, order: Order) -> Result<()> {
+        let (host, dir, sender) = (Arc::clone(self.host), self.held.dir.clone(), self.sender.clone());
+        std::thread::Builder::new().spawn(move || {
+            let progress =
+                |text: &str| drop(sender.send(Message::Progress(order.node.id.clone(), text.to_owned())));
+            let event = catch_unwind(AssertUnwindSafe(|| work::perform(&order, &dir, &host, &progress)));
+            let crashed =
+                || Error::Io(io::Error::other(format!("the step of node {} crashed", order.node.id)));
+            let _ = sender.send(Message::Finished(event.unwrap_or_else(|_| Err(crashed()))));
+        })?;
+        Ok(())
+    }
+
+    /// Keepers may see the stop file first, and their steps must not be started again.
+    fn finish(&mut self, event: Event) -> Result<()> {
+        self.heed_stop()?;
+        self.record(event)
+    }
+
+    /// Sends back each check whose tree somebody has changed since. Says if there was one.
+    fn lapse_stale_checks(&mut self) -> Result<bool> {
+        let mut stale = Vec::new();
+        for (check, root, trees) in self.held.state.standing_checks() {
+            if work::look(&self.held.dir.repo(root)?, trees)?.work != trees.work {
+                stale.push(check.to_owned());
+            }
+        }
+        self.lapses += u32::from(!stale.is_empty());
+        for node in &stale {
+            let (node, reason) = (node.clone(), "the tree changed after it was checked".to_owned());
+            self.record(match self.lapses > MOST_LAPSES {
+                true => {
+                    Event::NodeFailed { node, reason: "the tree keeps changing after it is checked".into() }
+                }
+                false => Event::CheckLapsed { node, reason },
+            })?;
+        }
+        Ok(!stale.is_empty())
+    }
+
+    /// The folders that `undo` covers, as they are now. One that cannot be read is left out, and
+    /// `undo` then refuses.
+    fn trees(&self) -> BTreeMap<PathBuf, String> {
+        let Held { dir, state, .. } = &*self.held;
+        let tree = |root: &PathBuf, base| {
+            let repo = dir.repo(root).ok()?;
+            let tree = work::look(&repo, state.trees(root).unwrap_or(base)).ok()?.work;
+            repo.keep(&state.launch.id, &tree).ok().map(|()| (root.clone(), tree))
+        };
+        state.launch.bases.iter().filter_map(|(root, base)| tree(root, base)).collect()
+    }
+
+    fn close(&mut self) -> Result<Receipt> {
+        let status = match self.held.state.resting_status() {
+            Status::Paused if self.stopping => Status::Stopped,
+            status => status,
+        };
+        self.record(Event::LegEnded { status, trees: self.trees() })?;
+        self.held.save(true)
+    }
+}

@@ -1,0 +1,175 @@
+//! All that one step needs of the state, as a value that its thread can own. The same state gives
+//! the same order, which is why a resumed leg can hand an interrupted step out again.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use proofrun_graph::{Kind, Node, Reply, Runtime, TokenKind, When, tokens};
+use proofrun_receipt::Receipt;
+
+use super::{FollowUp, Phase, State};
+use crate::event::{Hosts, Spend, Trees};
+use crate::{Launch, Step};
+
+pub(crate) struct Order {
+    pub launch: Arc<Launch>,
+    pub node: Arc<Node>,
+    pub attempt: u32,
+    pub step: Step,
+    /// The journal line that started this step. It names the folders of steps that may repeat.
+    pub line: usize,
+    /// The attempt that holds the reply of each node that this one names or follows.
+    pub replies: BTreeMap<String, u32>,
+    /// The nodes whose replies a planned step is shown.
+    pub follows: Vec<String>,
+    pub payloads: BTreeMap<String, String>,
+    /// The loops that return here and whose payload no prompt quotes.
+    pub unquoted: Vec<String>,
+    pub follow_up: Option<FollowUp>,
+    /// The call that this one continues.
+    pub earlier: Option<Earlier>,
+    pub budget_left: Option<f64>,
+    /// The worktrees whose work this node must see.
+    pub merges: BTreeSet<String>,
+    pub hosts: Arc<Hosts>,
+    /// The latest check of each folder. For a gate, `guards` has those that stand before it.
+    pub checks: BTreeMap<PathBuf, (String, Trees)>,
+    pub guards: BTreeSet<String>,
+    pub tree: Option<String>,
+    pub agent_windows: Vec<[Timestamp; 2]>,
+    /// For a gate, the receipt as it will be once approved. For an agent that judges, as it is.
+    pub receipt: Option<Box<Receipt>>,
+}
+
+pub(crate) struct Earlier {
+    pub node: String,
+    pub attempt: u32,
+    pub runtime: Runtime,
+    pub cwd: PathBuf,
+    pub session: Option<(String, Spend)>,
+}
+
+impl State {
+    /// The order for every step that the journal shows as under way.
+    pub(crate) fn open_orders(&self) -> Vec<Order> {
+        self.running.iter().filter_map(|at| self.order(&self.nodes[*at].node.id)).collect()
+    }
+
+    pub(crate) fn order(&self, id: &str) -> Option<Order> {
+        let at = *self.edges.index.get(id)?;
+        let run = &self.nodes[at];
+        let Phase::Running { step, line, .. } = run.phase else { return None };
+        let node = &run.node;
+        let agent = node.agent();
+        let assesses = agent.is_some_and(|agent| agent.reply == Some(Reply::Assessment));
+        let follows = match (assesses, run.planner) {
+            (true, _) => self.plan().map(|step| step.id.clone()).collect(),
+            (_, Some(_)) => node.depends_on.clone(),
+            _ => Vec::new(),
+        };
+        let named = node
+            .templates()
+            .flat_map(|(_, text)| tokens(text))
+            .filter(|token| token.kind != TokenKind::Inputs);
+        let unquoted = self.unquoted_loops(at);
+        let others = named
+            .map(|token| token.name)
+            .chain(follows.iter().chain(&unquoted).map(String::as_str))
+            .chain([id]);
+        let others: Vec<_> =
+            others.filter_map(|id| self.edges.index.get(id)).map(|other| &self.nodes[*other]).collect();
+        let follow_up = run.round.follow_up.as_deref().cloned();
+        let continued = match follow_up {
+            None | Some(FollowUp::Retry(_)) => {
+                self.edges.parents[at].first().filter(|_| agent.is_some_and(|a| a.session))
+            }
+            Some(_) => Some(&at),
+        };
+        let is_gate = self.is_gate(at);
+        let guards: BTreeSet<_> = (self.edges.parents[at].iter().filter(|_| is_gate).chain([&at]))
+            .filter(|other| self.nodes[**other].node.kind == Kind::Check)
+            .map(|check| self.nodes[*check].node.id.clone())
+            .collect();
+        Some(Order {
+            launch: Arc::clone(&self.launch),
+            node: Arc::clone(node),
+            attempt: run.calls,
+            step,
+            line,
+            replies: others
+                .iter()
+                .filter_map(|run| Some((run.node.id.clone(), run.replied.as_ref()?.attempt)))
+                .collect(),
+            payloads: others
+                .iter()
+                .filter_map(|run| Some((run.node.id.clone(), run.payload.clone()?)))
+                .collect(),
+            follows,
+            unquoted,
+            follow_up,
+            earlier: continued.and_then(|other| self.earlier(*other)),
+            budget_left: self.budget_usd.map(|budget| budget - self.spend.known_usd),
+            merges: self.lanes_before(at),
+            hosts: Arc::clone(&self.hosts),
+            checks: (self.checks.iter())
+                .map(|(root, (check, trees))| {
+                    (root.clone(), (self.nodes[*check].node.id.clone(), trees.clone()))
+                })
+                .collect(),
+            tree: run.tree.clone(),
+            agent_windows: if node.kind == Kind::Check { self.agent_windows.clone() } else { Vec::new() },
+            receipt: match () {
+                () if is_gate && !guards.is_empty() => Some(Box::new(self.once_approved(at).receipt(true))),
+                () => (assesses || agent.is_some_and(|agent| agent.needs_pass))
+                    .then(|| Box::new(self.receipt(true))),
+            },
+            guards,
+        })
+    }
+
+    fn earlier(&self, at: usize) -> Option<Earlier> {
+        let run = &self.nodes[at];
+        let replied = run.replied.as_ref()?;
+        Some(Earlier {
+            node: run.node.id.clone(),
+            attempt: replied.attempt,
+            runtime: self.launch.runtime_of(run.node.agent()?),
+            cwd: replied.cwd.clone(),
+            session: replied.session.as_ref().and_then(|id| Some((id.clone(), *self.sessions.get(id)?))),
+        })
+    }
+
+    fn unquoted_loops(&self, at: usize) -> Vec<String> {
+        if !self.nodes[at].round.called && self.nodes[at].node.when != When::Called {
+            return Vec::new();
+        }
+        let quoted = |declarer: usize| {
+            let id = &self.nodes[declarer].node.id;
+            let body = self.edges.between(at, declarer);
+            let mut texts = body.iter().flat_map(|member| self.nodes[*member].node.templates());
+            texts.any(|(_, text)| {
+                tokens(text).any(|token| token.kind == TokenKind::Feedback && token.name == id)
+            })
+        };
+        let declarers =
+            (0..self.nodes.len()).filter(|other| self.loop_target(*other) == Some(at) && !quoted(*other));
+        declarers.map(|declarer| self.nodes[declarer].node.id.clone()).collect()
+    }
+
+    /// The nearest worktrees upstream of a node that has one, less its own.
+    fn lanes_before(&self, at: usize) -> BTreeSet<String> {
+        let Some(own) = &self.nodes[at].node.worktree else { return BTreeSet::new() };
+        let (mut lanes, mut seen, mut todo) =
+            (BTreeSet::new(), BTreeSet::new(), self.edges.parents[at].clone());
+        while let Some(above) = todo.pop() {
+            match &self.nodes[above].node.worktree {
+                Some(lane) => lanes.extend((lane != own).then(|| lane.clone())),
+                None if seen.insert(above) => todo.extend(&self.edges.parents[above]),
+                None => {}
+            }
+        }
+        lanes
+    }
+}

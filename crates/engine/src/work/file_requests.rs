@@ -1,0 +1,88 @@
+//! Deleting and moving files for a confined agent, which has no tool for either.
+//!
+//! The agent asks in its final text and the engine acts, within limits: only files that a snapshot
+//! holds, so that the check sees the change and `undo` can take it back.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use proofrun_git::Repo;
+use serde::Deserialize;
+
+use crate::Result;
+
+const LABEL: &str = "PROOFRUN_FILES:";
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Request {
+    delete: Vec<PathBuf>,
+    #[serde(rename = "move")]
+    moves: BTreeMap<PathBuf, PathBuf>,
+}
+
+/// Carries out the last request in `reply`, if there is one. The inner error is a refusal, after
+/// which nothing has been touched.
+pub(super) fn carry_out(
+    reply: &str,
+    cwd: &Path,
+    repo: impl FnOnce() -> Result<Repo>,
+    attempt: &Path,
+) -> Result<Result<(), String>> {
+    let mut lines = reply.lines().map(|line| line.trim_matches([' ', '`', '*', '-']));
+    let Some(json) = lines.rfind(|line| line.starts_with(LABEL)).map(|line| &line[LABEL.len()..]) else {
+        return Ok(Ok(()));
+    };
+    let request: Request = match serde_json::from_str(json.trim_start_matches([' ', '`', '*'])) {
+        Ok(request) => request,
+        Err(error) => return Ok(Err(format!("its {LABEL} line could not be read: {error}"))),
+    };
+    // Once begun, a repeat after a crash only finishes what is left.
+    let begun = attempt.join("files-begun");
+    if !begun.exists() {
+        let repo = repo()?;
+        let sources = request.delete.iter().chain(request.moves.keys()).map(|path| (path, true));
+        for (path, exists) in sources.chain(request.moves.values().map(|path| (path, false))) {
+            if let Some(why) = objection(&repo, &cwd.join(path), exists)? {
+                return Ok(Err(format!("it asked to delete or move {}, which {why}", path.display())));
+            }
+        }
+        fs::write(&begun, "")?;
+    }
+    let present = |path: &PathBuf| path.symlink_metadata().is_ok();
+    let done = || -> std::io::Result<()> {
+        for (from, to) in request.moves.iter().map(|(from, to)| (cwd.join(from), cwd.join(to))) {
+            if present(&from) && !present(&to) {
+                fs::create_dir_all(to.parent().unwrap_or(cwd))?;
+                fs::rename(from, to)?;
+            }
+        }
+        request.delete.iter().map(|path| cwd.join(path)).filter(present).try_for_each(fs::remove_file)
+    };
+    Ok(done().map_err(|error| format!("its files could not be deleted or moved: {error}")))
+}
+
+/// Why `path` may not be touched. `exists` says whether it should be there already.
+fn objection(repo: &Repo, path: &Path, exists: bool) -> Result<Option<&'static str>> {
+    let Ok(inside) = path.strip_prefix(repo.root()) else { return Ok(Some("is outside the repository")) };
+    let plain =
+        |part: Component<'_>| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git"));
+    let mut folders = path.ancestors().skip(1).take_while(|folder| *folder != repo.root());
+    let found = path.symlink_metadata().ok();
+    Ok(if !inside.components().all(plain) {
+        Some("leads through `..` or `.git`")
+    } else if folders.any(|folder| folder.is_symlink() || folder.join(".git").exists()) {
+        Some("is behind a link or in another repository")
+    } else if found.as_ref().is_some_and(fs::Metadata::is_dir) {
+        Some("is a folder; each file must be named")
+    } else if found.is_some() != exists {
+        Some(if exists { "does not exist" } else { "already exists" })
+    } else if super::hosts::HOST_FILES.iter().any(|name| inside.ends_with(name)) {
+        Some("is an agent's configuration")
+    } else {
+        let ignored =
+            repo.git(["check-ignore", "--quiet", "--"]).args([Path::new(".").join(inside)]).answer()?;
+        ignored.map(|_| "git ignores")
+    })
+}

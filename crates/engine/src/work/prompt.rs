@@ -1,0 +1,129 @@
+//! The prompt of one call: the node's own words, then what the engine has to add.
+//!
+//! Markers are only ever offered in mid-sentence, so that an echo of the prompt states nothing.
+
+use proofrun_graph::{Agent, Statement};
+use proofrun_process::{STDIN, head};
+use proofrun_receipt::{Receipt, clip, digest, list};
+
+use super::{Done, Place, Task};
+use crate::fold::FollowUp;
+
+/// How much of another call's text a prompt quotes.
+const MOST_QUOTED: usize = 64_000;
+
+/// `text` between two lines that it cannot itself contain, since they bear its digest.
+fn quoted(about: &str, text: &str) -> String {
+    let text = clip(text.trim(), MOST_QUOTED);
+    let mark = digest(text.as_bytes());
+    format!("\n\n{about}\n<<<{mark}\n{text}\n{mark}>>>")
+}
+
+fn offer(agent: &Agent) -> String {
+    const FAILED: &str = r#"PROOFRUN_RESULT: {"status": "failed", "reason": "WHY"}"#;
+    let success = match agent.needs_pass {
+        true => concat!(
+            r#"with PROOFRUN_RESULT: {"status": "success", "verdict": "pass"} if nothing is missing, or with "#,
+            r#"PROOFRUN_RESULT: {"status": "success", "verdict": "gaps"} after listing what is"#
+        ),
+        false => r#"with PROOFRUN_RESULT: {"status": "success"} if the work is done"#,
+    };
+    let must = if agent.outcome == Some(Statement::Required) { "You must end" } else { "End" };
+    let mut offer = format!(
+        "\n\n{must} your reply, on a line of its own, {success}. If you cannot do it properly, do not fake it: \
+         giving up honestly is a good result, and you do that by ending with {FAILED} instead."
+    );
+    if agent.checkpoint.is_some() {
+        offer += concat!(
+            " If a decision is a person's to make, stop there and end with ",
+            r#"PROOFRUN_RESULT: {"status": "failed", "checkpoint": "blocking-human", "reason": "YOUR QUESTION"} "#,
+            "and you will be told the answer."
+        );
+    }
+    offer
+}
+
+fn state_of(receipt: &Receipt) -> String {
+    let nodes = receipt.run.iter().flat_map(|run| &run.nodes);
+    let failures = nodes.filter_map(|node| Some(format!("{}: {}", node.id, node.detail.as_ref()?)));
+    let files = receipt.checked.change.iter().map(|change| format!("Changed: {}", list(&change.files, 50)));
+    let command =
+        receipt.checked.command.iter().map(|run| format!("`{}` passed: {}", run.command, run.passed()));
+    let findings = receipt.checked.findings.iter().map(|finding| finding.message.clone());
+    let gaps =
+        Some(receipt.open_gaps()).filter(|gaps| !gaps.is_empty()).map(|gaps| format!("Not checked: {gaps}"));
+    files.chain(command).chain(failures).chain(findings).chain(gaps).collect::<Vec<_>>().join("\n")
+}
+
+impl Task<'_> {
+    pub(super) fn reply_of(&self, node: &str, attempt: u32) -> String {
+        head(&self.dir.reply(node, attempt), 8 << 20).unwrap_or_default()
+    }
+
+    /// `resumes` says whether the CLI continues the earlier conversation by itself.
+    pub(super) fn prompt(&self, agent: &Agent, place: &Place<'_>, resumes: bool) -> Done<String> {
+        let order = self.order;
+        let mut prompt = String::new();
+        if let Some(earlier) = order.earlier.as_ref().filter(|_| !resumes) {
+            let asked = head(&self.dir.attempt(&earlier.node, earlier.attempt).join(STDIN), 8 << 20)?;
+            prompt += "This continues an earlier conversation.";
+            prompt += &quoted("You were asked:", &asked);
+            prompt += &quoted("You replied:", &self.reply_of(&earlier.node, earlier.attempt));
+            prompt += "\n\n";
+        }
+        prompt += &match &order.follow_up {
+            None => self.task(agent, place)?,
+            Some(FollowUp::Retry(failure)) => {
+                let why = failure.evidence.as_ref().map_or(failure.reason.clone(), |evidence| {
+                    if failure.reason.starts_with('`') {
+                        evidence.clone()
+                    } else {
+                        format!("{}\n\n{evidence}", failure.reason)
+                    }
+                });
+                self.task(agent, place)?
+                    + &quoted("Your last attempt at this failed. Mend what it shows:", &why)
+            }
+            Some(FollowUp::Restate) => {
+                "Your reply had no readable result line. Do no more work; only state the result.".into()
+            }
+            Some(FollowUp::Note(None)) => "The person approved. Go on with the task.".into(),
+            Some(FollowUp::Note(Some(note))) => {
+                format!("The person answered:\n\n{note}\n\nGo on with the task.")
+            }
+            Some(FollowUp::Decide) => {
+                "The person has left this decision to you. Make it, say what you chose and why, \
+                                       and go on with the task."
+                    .into()
+            }
+        };
+        if agent.outcome.is_some() {
+            prompt += &offer(agent);
+        }
+        Ok(prompt)
+    }
+
+    fn task(&self, agent: &Agent, place: &Place<'_>) -> Done<String> {
+        let order = self.order;
+        let mut task = self.expand(&agent.prompt)? + agent.step.as_deref().unwrap_or_default();
+        for (node, attempt) in order.follows.iter().filter_map(|node| Some((node, order.replies.get(node)?)))
+        {
+            task += &quoted(&format!("Step {node} reported:"), &self.reply_of(node, *attempt));
+        }
+        if let Some(receipt) = &order.receipt {
+            task += &quoted("The engine found:", &state_of(receipt));
+            if let Some(change) =
+                receipt.checked.change.as_ref().filter(|_| order.checks.contains_key(&place.root))
+            {
+                let patch = self.dir.repo(&place.root)?.patch(&change.base, &change.head)?;
+                task += &quoted("The change:", &String::from_utf8_lossy(&patch));
+            }
+        }
+        for (node, payload) in
+            order.unquoted.iter().filter_map(|node| Some((node, order.payloads.get(node)?)))
+        {
+            task += &quoted(&format!("The work came back from {node}, which said:"), payload);
+        }
+        Ok(task)
+    }
+}

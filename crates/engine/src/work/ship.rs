@@ -1,0 +1,112 @@
+//! Delivering exactly the tree that a person approved. Their checkout is never switched.
+
+use std::time::Duration;
+
+use proofrun_git::Git;
+use proofrun_graph::Ship;
+use proofrun_process::{Job, STDERR, create_private_dir, tail};
+use proofrun_receipt::{Basis, clip};
+
+use super::{Done, Fault, Lane, Task};
+use crate::Ending;
+
+const TIMEOUT: Duration = Duration::from_secs(10 * 60);
+
+impl Task<'_> {
+    pub(super) fn ship(&self, ship: Ship, lane: &Lane<'_>) -> Done {
+        let detail = loop {
+            let commit = lane.commit(&self.order.node.id)?;
+            if Some(lane.repo.tree_of(&commit)?) != self.order.tree {
+                let check = self.order.guards.first().unwrap_or(&self.order.node.id).clone();
+                return Ok(Ending::Stale {
+                    check,
+                    reason: "the base moved, so the merge is another tree".into(),
+                });
+            }
+            match ship {
+                Ship::Branch => break format!("left on branch {}", lane.branch),
+                Ship::Pr => break self.open_pull_request(lane, &commit)?,
+                Ship::Merge if self.fast_forward(lane, &commit)? => {
+                    break format!("merged into {}", self.target()?);
+                }
+                Ship::Merge => lane.merge(&format!("refs/heads/{}", self.target()?), self.target()?)?,
+            }
+        };
+        Ok(Ending::Passed { basis: Basis::Approved, detail: Some(detail) })
+    }
+
+    fn target(&self) -> Done<&str> {
+        self.order.launch.branch.as_deref().ok_or_else(|| Fault::Node("the run began on no branch".into()))
+    }
+
+    /// Moves the target branch to `commit`, unless it has moved on by itself. Where it is checked
+    /// out, git updates only the files that differ, and refuses if one of those has uncommitted work.
+    fn fast_forward(&self, lane: &Lane<'_>, commit: &str) -> Done<bool> {
+        let (repo, target) = (&lane.repo, self.target()?);
+        let (_lock, name) = (repo.lock()?, format!("refs/heads/{target}"));
+        let tip = repo.resolve(&name)?.ok_or_else(|| Fault::Node(format!("the branch {target} is gone")))?;
+        if repo.is_ancestor(commit, &tip)? {
+            return Ok(true);
+        }
+        if !repo.is_ancestor(&tip, commit)? {
+            return Ok(false);
+        }
+        match repo.checkout_of(target)? {
+            Some(checkout) => Git::new(
+                &checkout,
+                ["merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", commit],
+            ),
+            None => repo.git(["update-ref", &name, commit, &tip]),
+        }
+        .text()?;
+        Ok(true)
+    }
+
+    /// `gh` itself refuses a second pull request for a branch, which covers a job that was lost.
+    fn open_pull_request(&self, lane: &Lane<'_>, commit: &str) -> Done<String> {
+        let refspec = format!("{commit}:refs/heads/{}", lane.branch);
+        let push = ["git", "-c", "core.hooksPath=/dev/null", "push", "--quiet", "origin", &refspec];
+        self.deliver("push", &push, lane)?.map_err(|why| Fault::Node(format!("git push {why}")))?;
+        let body = self.folder().join(format!("body-{}.md", self.order.line));
+        std::fs::write(&body, self.order.receipt.as_deref().map(self.host.markdown).unwrap_or_default())?;
+        let title = clip(self.order.launch.title.lines().next().unwrap_or_default(), 100);
+        let body = body.to_string_lossy();
+        let create = [
+            "gh",
+            "pr",
+            "create",
+            "--head",
+            &lane.branch,
+            "--base",
+            self.target()?,
+            "--title",
+            &title,
+            "--body-file",
+            &body,
+        ];
+        let said = match self.deliver("pr", &create, lane)? {
+            Err(why) if !why.contains("already exists") => {
+                return Err(Fault::Node(format!("gh pr create {why}")));
+            }
+            Ok(said) | Err(said) => said,
+        };
+        let url = said.split_whitespace().rfind(|word| word.starts_with("http"));
+        Ok(format!("opened {}", url.unwrap_or("a pull request")))
+    }
+
+    /// Runs a command that a stop does not cut short. The inner result is its output or its failure.
+    fn deliver(&self, name: &str, argv: &[&str], lane: &Lane<'_>) -> Done<Result<String, String>> {
+        create_private_dir(&self.folder())?;
+        let folder = self.folder().join(format!("{name}-{}", self.order.line));
+        let mut job =
+            Job::new(&folder, argv.iter().map(|arg| (*arg).to_owned()).collect(), lane.repo.root(), TIMEOUT);
+        self.enlist(&mut job);
+        (job.stop_file, job.separate_stderr) = (None, true);
+        job.unset(proofrun_process::MODEL_KEYS);
+        let exit = self.host.runner.run(&job)?.exit;
+        Ok(match exit.code() {
+            Some(0) => Ok(tail(&job.stdout(), 2000)?),
+            _ => Err(format!("{exit}: {}", tail(&folder.join(STDERR), 1000).unwrap_or_default().trim())),
+        })
+    }
+}
