@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
+use proofrun_engine::Store;
 use proofrun_process::{Env, Runner, create_private_dir, kept_under};
 use proofrun_receipt::{Actor, Receipt};
 
@@ -59,6 +60,10 @@ impl Context {
             ))
         })?;
         Ok(&self.home)
+    }
+
+    pub fn store(&self) -> Store {
+        Store::new(&self.home)
     }
 
     pub fn actor(&self) -> Actor {

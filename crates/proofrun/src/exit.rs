@@ -36,7 +36,7 @@ impl From<Option<Verdict>> for Code {
 
 pub type Result<T = Code> = std::result::Result<T, Failure>;
 
-/// Why a command gave no answer. Any error converts to one with [`Code::Broken`].
+/// Why a command gave no answer. An error converts to [`Code::Broken`], unless it is one of usage.
 #[derive(Debug)]
 pub struct Failure {
     pub code: Code,
@@ -48,8 +48,11 @@ pub fn usage(message: impl Display) -> Failure {
     Failure { code: Code::Usage, message: message.to_string() }
 }
 
-impl<E: std::error::Error> From<E> for Failure {
+impl<E: std::error::Error + 'static> From<E> for Failure {
     fn from(error: E) -> Self {
-        Self { code: Code::Broken, message: error.to_string() }
+        let engine = (&error as &dyn std::error::Error).downcast_ref::<proofrun_engine::Error>();
+        let code =
+            if let Some(proofrun_engine::Error::Usage(_)) = engine { Code::Usage } else { Code::Broken };
+        Self { code, message: error.to_string() }
     }
 }

@@ -5,6 +5,8 @@ mod args;
 mod commands;
 mod context;
 mod exit;
+mod launch;
+mod progress;
 mod terminal;
 
 use std::process::ExitCode;
@@ -17,7 +19,9 @@ use crate::exit::{Code, Failure};
 
 fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|first| first == proofrun_process::KEEPER_ARG) {
-        return proofrun_process::keep(|_, _| false).map_or(Code::Broken, |()| Code::Passed).into();
+        return proofrun_process::keep(proofrun_agents::closed)
+            .map_or(Code::Broken, |()| Code::Passed)
+            .into();
     }
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,

@@ -21,6 +21,11 @@ pub fn note(text: &str) {
     let _ = io::stderr().lock().write_all((plain(text) + "\n").as_bytes());
 }
 
+/// Writes to stderr what this program has composed itself, escapes included.
+pub fn draw(text: &str) {
+    let _ = io::stderr().lock().write_all(text.as_bytes());
+}
+
 pub fn json(value: &impl Serialize) {
     let mut stdout = BufWriter::new(io::stdout().lock());
     let _ = serde_json::to_writer_pretty(&mut stdout, value);

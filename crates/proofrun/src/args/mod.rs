@@ -1,13 +1,19 @@
 //! The command line. Flags that several commands share live in this folder; each command's own
 //! flags live beside its code.
 
+mod agents;
 mod controls;
+mod run;
 mod verify;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser};
+use proofrun_graph::Runtime;
 
+pub use self::agents::{AgentArgs, GoalArgs};
 pub use self::controls::ControlArgs;
-pub use self::verify::VerifyArgs;
+pub use self::run::{RunArgs, key_and_value};
+pub use self::verify::{VerifyArgs, not_blank};
 use crate::commands::Command;
 
 /// Runs coding agents unattended, and returns a change with a verdict that a person can trust.
@@ -25,4 +31,12 @@ pub struct Shared {
     /// Print one JSON value on stdout; progress goes to stderr
     #[arg(long, global = true)]
     pub json: bool,
+    /// The agent to use [default: the first that is installed]
+    #[arg(long, global = true, value_name = "NAME", value_parser = runtime())]
+    pub runtime: Option<Runtime>,
+}
+
+fn runtime() -> impl TypedValueParser<Value = Runtime> {
+    PossibleValuesParser::new(Runtime::ALL.map(Runtime::name))
+        .try_map(|name| Runtime::named(&name).ok_or("unknown"))
 }

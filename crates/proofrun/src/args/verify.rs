@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use clap::Args;
+use proofrun_check::Verify;
 use proofrun_graph::parse_duration;
 
 #[derive(Args, Clone)]
@@ -13,6 +14,12 @@ pub struct VerifyArgs {
     /// The longest that the verify command may take
     #[arg(long, value_name = "D", default_value = "30m", value_parser = parse_duration)]
     pub verify_timeout: Duration,
+}
+
+impl VerifyArgs {
+    pub fn verify(&self) -> Option<Verify> {
+        self.verify_cmd.clone().map(|command| Verify { command, timeout: self.verify_timeout })
+    }
 }
 
 pub fn not_blank(text: &str) -> Result<String, &'static str> {

@@ -1,15 +1,63 @@
 //! One file for each command.
 
+mod auto;
+mod chat;
 mod check;
+mod demo;
+mod doctor;
+mod init;
+mod lint;
+mod outcome;
+mod resume;
+mod run;
+mod runs;
+mod show;
+mod start;
+mod stop;
 mod tools;
+mod undo;
+mod watch;
 
 use clap::Subcommand;
 
 use crate::context::Context;
-use crate::exit::Result;
+use crate::exit::{Code, Result};
+use crate::terminal;
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Plan the work for a goal, run it, and check the change
+    Auto(auto::AutoArgs),
+    /// Run a graph file
+    Run(run::GraphArgs),
+    /// Take a goal through define, plan, code, check, validate and ship, in a worktree
+    Start(start::StartArgs),
+    /// Talk about the repository; a request for work becomes a plan and a [y/N]
+    Chat(chat::ChatArgs),
+    /// Continue a run, or answer what it waits for
+    Resume(resume::ResumeArgs),
+    /// End a live run and everything it started
+    Stop(stop::StopArgs),
+    /// Take back a run's edits
+    Undo(undo::UndoArgs),
+    /// List runs, count build answers, or remove old runs
+    Runs(runs::RunsArgs),
+    /// Print a run's receipt, its change, or a node's transcript
+    Show(show::ShowArgs),
+    /// Follow a run
+    Watch(watch::WatchArgs),
+    /// Report every fault of a graph file
+    Lint(lint::LintArgs),
+    /// Say how a saved capture of an agent's output reads
+    Outcome(outcome::OutcomeArgs),
+    /// Write example graphs and their JSON Schema
+    Init(init::InitArgs),
+    /// Report what is installed
+    Doctor,
+    /// See a real run in a scratch repository, with a scripted agent
+    Demo,
+    #[command(hide = true)]
+    Version,
     /// Judge a branch or the working tree; needs no model
     Check(check::CheckArgs),
     /// List the tools and grants in a folder; runs nothing
@@ -18,6 +66,25 @@ pub enum Command {
 
 pub fn dispatch(command: Command, context: &Context) -> Result {
     match command {
+        Command::Auto(args) => auto::run(&args, context),
+        Command::Run(args) => run::run(&args, context),
+        Command::Start(args) => start::run(&args, context),
+        Command::Chat(args) => chat::run(&args, context),
+        Command::Resume(args) => resume::run(&args, context),
+        Command::Stop(args) => stop::run(&args, context),
+        Command::Undo(args) => undo::run(&args, context),
+        Command::Runs(args) => runs::run(&args, context),
+        Command::Show(args) => show::run(&args, context),
+        Command::Watch(args) => watch::run(&args, context),
+        Command::Lint(args) => lint::run(&args, context),
+        Command::Outcome(args) => outcome::run(&args, context),
+        Command::Init(args) => init::run(&args, context),
+        Command::Doctor => doctor::run(context),
+        Command::Demo => demo::run(context),
+        Command::Version => {
+            terminal::say(concat!("proofrun ", env!("CARGO_PKG_VERSION")));
+            Ok(Code::Passed)
+        }
         Command::Check(args) => check::run(&args, context),
         Command::Tools(args) => tools::run(&args, context),
     }

@@ -1,0 +1,87 @@
+//! `proofrun doctor`: what is installed, beside what was tested. It calls no model.
+
+use proofrun_agents::facts;
+use proofrun_graph::Runtime;
+use proofrun_receipt::SCHEMA;
+use serde::Serialize;
+
+use crate::context::Context;
+use crate::exit::{Code, Result};
+use crate::launch::runtimes::version;
+use crate::terminal;
+
+/// The first git with `merge-tree --write-tree`.
+const OLDEST_GIT: [u32; 2] = [2, 38];
+
+#[derive(Serialize)]
+struct Program {
+    name: &'static str,
+    installed: Option<String>,
+    tested: Option<&'static str>,
+    /// The names of the key variables that are set, and that it would bill.
+    keys: Vec<&'static str>,
+    note: String,
+}
+
+pub fn run(context: &Context) -> Result {
+    let found = |name| -> Result<Option<String>> {
+        let line = version(context, name)?;
+        let number = |line: String| {
+            line.split(' ')
+                .find(|word| word.starts_with(|c: char| c.is_ascii_digit()))
+                .unwrap_or("unknown")
+                .to_owned()
+        };
+        Ok(line.map(number))
+    };
+    let mut programs = Vec::new();
+    for (name, note) in [
+        ("git", "2.38 or later is needed"),
+        ("bash", "without it, a pipe can hide a failure"),
+        ("gh", "only for --ship pr"),
+    ] {
+        programs.push(Program {
+            name,
+            installed: found(name)?,
+            tested: None,
+            keys: Vec::new(),
+            note: note.into(),
+        });
+    }
+    for (name, facts) in
+        Runtime::ALL.into_iter().filter_map(|runtime| Some((runtime.name(), facts(runtime)?)))
+    {
+        let installed = found(name)?;
+        let keys: Vec<_> = facts.keys.iter().copied().filter(|key| context.env.get(key).is_some()).collect();
+        let note = match (&installed, &keys[..]) {
+            (None, _) => format!("npm install -g {}", facts.package),
+            (_, []) => "uses its saved login".into(),
+            _ => format!("bills {}", keys.join(", ")),
+        };
+        programs.push(Program { name, installed, tested: Some(facts.tested_version), keys, note });
+    }
+    let git = programs[0]
+        .installed
+        .iter()
+        .flat_map(|version| version.split('.').map_while(|n| n.parse::<u32>().ok()));
+    let mut problems: Vec<_> =
+        context.writable_home().err().map(|failure| failure.message).into_iter().collect();
+    problems.extend(git.lt(OLDEST_GIT).then(|| "git is missing or too old".to_owned()));
+    if context.shared.json {
+        terminal::json(
+            &serde_json::json!({"schema": SCHEMA, "programs": programs, "state_folder": context.home, "problems": problems}),
+        );
+    } else {
+        terminal::say(&format!("{:10}{:20}{:10}", "", "INSTALLED", "TESTED"));
+        for Program { name, installed, tested, note, .. } in &programs {
+            terminal::say(&format!(
+                "{name:10}{:20}{:10}{note}",
+                installed.as_deref().unwrap_or("not found"),
+                tested.unwrap_or("")
+            ));
+        }
+        terminal::say(&format!("\nState folder: {}", context.home.display()));
+        problems.iter().for_each(|problem| terminal::say(&format!("Problem: {problem}")));
+    }
+    Ok(if problems.is_empty() { Code::Passed } else { Code::Failed })
+}

@@ -1,0 +1,170 @@
+//! `proofrun resume`: another leg of a run, perhaps with an answer.
+
+use std::time::Duration;
+
+use clap::{ArgGroup, Args};
+use proofrun_engine::{Answer, Commands, Held, Leg, RunDir, State, Tail};
+use proofrun_graph::suggest;
+use proofrun_receipt::{Actor, Status, WaitKind, list};
+
+use crate::args::RunArgs;
+use crate::context::Context;
+use crate::exit::{Result, usage};
+use crate::launch::{self, runtimes};
+use crate::terminal;
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("answer").args(["approve", "reject"]))]
+pub struct ResumeArgs {
+    /// A run's id, a unique prefix of it, or `last`
+    run: String,
+    /// Approve this gate, checkpoint or review
+    #[arg(long, value_name = "ID")]
+    approve: Option<String>,
+    /// Reject it
+    #[arg(long, value_name = "ID")]
+    reject: Option<String>,
+    /// Words for the agent, with the answer
+    #[arg(long, value_name = "TEXT", requires = "answer")]
+    note: Option<String>,
+    /// Run the failed nodes again; those that passed are kept
+    #[arg(long)]
+    retry_failed: bool,
+    #[command(flatten)]
+    rest: RunArgs,
+}
+
+pub fn run(args: &ResumeArgs, context: &Context) -> Result {
+    let dir = context.store().find(&args.run)?;
+    if let Some(held) = dir.hold()? {
+        let answer = args.answer(&held.state, context.actor());
+        return match answer? {
+            Some(answer) if answer.actor == Actor::Agent => {
+                drop(held);
+                refuse(&dir, &answer)
+            }
+            answer => go_on(args, context, held, answer),
+        };
+    }
+    let state = dir.load()?;
+    let answer = args.answer(&state, context.actor())?.ok_or_else(|| {
+        usage(format!("run {0} is live in another process; see `proofrun watch {0}`", state.launch.id))
+    })?;
+    if answer.actor == Actor::Agent {
+        return refuse(&dir, &answer);
+    }
+    hand_over(args, context, &dir, &answer)
+}
+
+fn refuse(dir: &RunDir, answer: &Answer) -> Result {
+    // A sandbox may keep the refusal from being recorded, and it is a refusal all the same.
+    let _ = dir.answer(answer);
+    Err(usage("an agent cannot answer a gate, checkpoint or review; ask your person to type this command"))
+}
+
+impl ResumeArgs {
+    fn answer(&self, state: &State, actor: Actor) -> Result<Option<Answer>> {
+        let Some(named) = self.approve.as_ref().or(self.reject.as_ref()) else { return Ok(None) };
+        let mut waiting = state.waiting();
+        waiting.retain(|wait| wait.kind != WaitKind::Limit);
+        // The receipt's approval id answers the review that it was made for.
+        let review = waiting.iter().find(|wait| wait.kind == WaitKind::Review);
+        let node = review
+            .filter(|_| state.receipt(false).approval.as_ref() == Some(named))
+            .map_or(named, |wait| &wait.id);
+        let asked = state.asked(node).or((actor == Actor::Agent).then_some(0)).ok_or_else(|| {
+            let ids: Vec<_> = waiting.iter().map(|wait| wait.id.as_str()).collect();
+            let open =
+                if ids.is_empty() { "nothing is".into() } else { format!("only {} is", list(&ids, 10)) };
+            usage(format!(
+                "`{node}` is not waiting for an answer; {open}{}",
+                suggest(node, ids.iter().copied())
+            ))
+        })?;
+        let note = self.note.clone().filter(|note| !note.trim().is_empty());
+        Ok(Some(Answer { node: node.clone(), asked, approve: self.approve.is_some(), note, actor }))
+    }
+
+    /// The commands of this leg. Only a graph file's run may fall back on those that it stored.
+    fn commands(&self, state: &State, context: &Context) -> Commands {
+        let given = self.rest.commands(&context.env);
+        let stored =
+            if state.launch.is_planned() { Commands::default() } else { state.launch.commands.clone() };
+        Commands {
+            verify: given.verify.or(stored.verify),
+            agent: self.rest.agent_cmd.clone().or(stored.agent).or(given.agent),
+            setup: given.setup.or(stored.setup),
+            notify: given.notify.or(stored.notify),
+        }
+    }
+}
+
+fn go_on(args: &ResumeArgs, context: &Context, mut held: Held, answer: Option<Answer>) -> Result {
+    held.read_inbox()?;
+    let (state, launch) = (&held.state, &held.state.launch);
+    let receipt = state.receipt(false);
+    let retries = args.retry_failed && receipt.verdict == Some(proofrun_receipt::Verdict::Failed);
+    if state.is_finished() && !retries {
+        return Ok(context.conclude(&receipt));
+    }
+    if state.is_undone() {
+        return Err(usage("this run's edits were undone, so it cannot go on; start a new one"));
+    }
+    if launch.is_planned() && state.has_free_hand() {
+        return Err(usage(
+            "this planned run's journal holds a command or an unconfined agent, so it was altered",
+        ));
+    }
+    if !launch.folder.is_dir() {
+        return Err(usage(format!("the run began in {}, which is gone", launch.folder.display())));
+    }
+    if let Some((named, own)) = context.shared.runtime.zip(launch.runtime).filter(|(named, own)| named != own)
+    {
+        return Err(usage(format!("this run uses {own}, and cannot go on with {named}")));
+    }
+    let host = launch::host(context, args.commands(state, context))?;
+    let leg = Leg { answer, retry_failed: args.retry_failed, ..args.rest.leg() };
+    let ahead = leg.preview(state, &host);
+    if ahead.needs_verify() && host.commands.verify.is_none() {
+        let line = state.resume_line(&args.retyped());
+        return Err(usage(format!(
+            "the check has still to run, and a run's folder supplies no command; type it again: {line}"
+        )));
+    }
+    for runtime in ahead.runtimes_ahead() {
+        runtimes::fits(runtime, &host.commands, leg.budget_usd)?;
+        runtimes::require(context, runtime)?;
+    }
+    Ok(context.conclude(&launch::drive(context, &mut held, &leg, &host, true)?))
+}
+
+impl ResumeArgs {
+    fn retyped(&self) -> String {
+        let valued = [("--approve", &self.approve), ("--reject", &self.reject), ("--note", &self.note)];
+        let valued = valued
+            .iter()
+            .filter_map(|(flag, v)| Some(format!("{flag} {}", proofrun_receipt::shell_word(v.as_ref()?))));
+        valued.chain(self.retry_failed.then(|| "--retry-failed".into())).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// Gives the answer to the engine that holds the run, and reports where the run then comes to rest.
+fn hand_over(args: &ResumeArgs, context: &Context, dir: &RunDir, answer: &Answer) -> Result {
+    dir.post(answer)?;
+    terminal::note("The run is live in another process, which takes the answer");
+    let mut tail = Tail::new(&dir.journal());
+    loop {
+        std::thread::sleep(Duration::from_millis(100));
+        if !dir.is_live()
+            && let Some(held) = dir.hold()?
+        {
+            return go_on(args, context, held, None);
+        }
+        let state = tail.advance(|_, _| {})?;
+        let receipt = state.receipt(true);
+        let resting = receipt.run.as_ref().is_some_and(|run| run.status == Status::Paused);
+        if resting && state.asked(&answer.node) != Some(answer.asked) {
+            return Ok(context.conclude(&receipt));
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! `proofrun show`: a run's receipt, its change, or what one node said and did.
+
+use std::fs::{self, File};
+use std::io::BufReader;
+use std::path::Path;
+
+use clap::Args;
+use proofrun_agents::{Entry, each_line, transcript};
+use proofrun_engine::{RunDir, State};
+use proofrun_graph::{Runtime, suggest};
+use proofrun_process::{STDERR, STDIN, STDOUT, tail};
+use proofrun_receipt::{Receipt, SCHEMA};
+use proofrun_report::plain;
+use serde_json::json;
+
+use crate::context::Context;
+use crate::exit::{Code, Result, usage};
+use crate::terminal;
+
+/// How much is shown of each log that is not the node's own output.
+const MOST_LOG: u64 = 4000;
+
+#[derive(Args)]
+pub struct ShowArgs {
+    /// A run's id, a unique prefix of it, or `last`
+    run: String,
+    /// Print this node's transcript
+    node: Option<String>,
+    /// Print the change as a patch
+    #[arg(long, conflicts_with = "node")]
+    diff: bool,
+}
+
+pub fn run(args: &ShowArgs, context: &Context) -> Result {
+    let dir = context.store().find(&args.run)?;
+    let live = dir.is_live();
+    let state = dir.load()?;
+    match &args.node {
+        Some(node) => show_node(&dir, &state, &state.receipt(live), node, context.shared.json)?,
+        None if args.diff && context.shared.json => {
+            terminal::json(&json!({"schema": SCHEMA, "diff": dir.patch(&state)?}))
+        }
+        // A pipe gets the exact patch, so that `git apply` takes it.
+        None if args.diff && !std::io::IsTerminal::is_terminal(&std::io::stdout()) => {
+            terminal::rendered(&dir.patch(&state)?)
+        }
+        None if args.diff => terminal::rendered(&plain(&dir.patch(&state)?)),
+        None => _ = context.conclude(&state.receipt(live)),
+    }
+    Ok(Code::Passed)
+}
+
+fn show_node(dir: &RunDir, state: &State, receipt: &Receipt, id: &str, as_json: bool) -> Result<()> {
+    let nodes = receipt.run.as_ref().map_or(&[][..], |run| &run.nodes);
+    let (Some(summary), Some(latest)) = (nodes.iter().find(|node| node.id == id), state.attempt(id)) else {
+        return Err(usage(format!(
+            "the run has no node `{id}`{}",
+            suggest(id, nodes.iter().map(|node| node.id.as_str()))
+        )));
+    };
+    let runtime = latest.runtime.unwrap_or(Runtime::Command);
+    let folders = (1..=latest.number)
+        .map(|number| (number, dir.attempt(id, number)))
+        .filter(|(_, folder)| folder.exists());
+    if as_json {
+        let attempts: Vec<_> =
+            folders.map(|(number, folder)| json!({"attempt": number, "folder": folder})).collect();
+        terminal::json(&json!({"schema": SCHEMA, "node": summary, "attempts": attempts}));
+        return Ok(());
+    }
+    for (number, folder) in folders {
+        terminal::say(&format!("--- {id}, attempt {number}"));
+        if folder.join(STDIN).exists() {
+            terminal::say(&format!("(its prompt is in {})", folder.join(STDIN).display()));
+        }
+        print_transcript(runtime, &folder.join(STDOUT))?;
+        print_log("stderr", &folder.join(STDERR));
+        let mut logs: Vec<_> = fs::read_dir(&folder)?.flatten().map(|entry| entry.path()).collect();
+        logs.retain(|log| log.file_name().is_some_and(|name| name.to_string_lossy().starts_with("verify-")));
+        logs.sort_by_key(|log| log.metadata().and_then(|found| found.modified()).ok());
+        logs.iter().for_each(|log| print_log("the verify command's output", &log.join(STDOUT)));
+    }
+    let detail = summary.detail.as_ref().map_or(String::new(), |detail| format!(": {detail}"));
+    terminal::say(&format!("--- {id} {}{detail}", proofrun_receipt::name_of(&summary.state)));
+    Ok(())
+}
+
+fn print_transcript(runtime: Runtime, capture: &Path) -> Result<()> {
+    let Ok(file) = File::open(capture) else { return Ok(()) };
+    let mut open_line = false;
+    each_line(BufReader::new(file), |line| {
+        for entry in transcript(runtime, line) {
+            if std::mem::replace(&mut open_line, matches!(entry, Entry::Saying(_))) && !open_line {
+                terminal::say("");
+            }
+            match entry {
+                Entry::Said(text) => terminal::say(&text),
+                Entry::Saying(text) => terminal::rendered(&plain(&text)),
+                Entry::Called(call) => terminal::say(&format!("> {}", call.replace('\n', "\n> "))),
+                Entry::Got(output) => output.lines().for_each(|line| terminal::say(&format!("  | {line}"))),
+                Entry::Error(error) => terminal::say(&format!("error: {error}")),
+            }
+        }
+    })?;
+    if open_line {
+        terminal::say("");
+    }
+    Ok(())
+}
+
+fn print_log(name: &str, file: &Path) {
+    if let Some(end) = tail(file, MOST_LOG).ok().filter(|end| !end.trim().is_empty()) {
+        terminal::say(&format!("({name}, in {})\n{}", file.display(), end.trim_end()));
+    }
+}

@@ -1,0 +1,50 @@
+//! `proofrun stop`: end a run's processes, whether or not its engine still lives.
+
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use proofrun_engine::{Commands, Leg};
+use proofrun_receipt::Status;
+
+use crate::context::Context;
+use crate::exit::{Code, Failure, Result};
+use crate::{launch, terminal};
+
+const PATIENCE: Duration = Duration::from_secs(60);
+
+#[derive(Args)]
+pub struct StopArgs {
+    /// A run's id, a unique prefix of it, or `last`
+    run: String,
+}
+
+pub fn run(args: &StopArgs, context: &Context) -> Result {
+    let dir = context.store().find(&args.run)?;
+    let asked = Instant::now();
+    let mut held = loop {
+        match dir.hold()? {
+            Some(held) => break held,
+            None if asked.elapsed() < PATIENCE => dir.request_stop()?,
+            None => {
+                return Err(Failure {
+                    code: Code::Broken,
+                    message: "the run's engine has not stopped after a minute".into(),
+                });
+            }
+        }
+    };
+    let mut receipt = held.state.receipt(false);
+    if receipt.run.as_ref().is_some_and(|run| run.status == Status::Abandoned) {
+        let host = launch::host(context, Commands::default())?;
+        receipt = launch::drive(context, &mut held, &Leg { stop: true, ..Leg::default() }, &host, false)?;
+    }
+    if context.shared.json {
+        terminal::json(&receipt);
+    } else {
+        terminal::say(&format!(
+            "Nothing of run {} is running. {}\n{}",
+            held.state.launch.id, receipt.headline, receipt.next_action
+        ));
+    }
+    Ok(Code::Passed)
+}

@@ -1,0 +1,168 @@
+//! From flags to a run under way: what `auto`, `run`, `start`, `chat` and `resume` share.
+
+mod notify;
+pub mod question;
+pub mod runtimes;
+pub mod screens;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use proofrun_engine::{Commands, Held, Host, Launch, Leg, Origin, Prelude, Store, begin};
+use proofrun_git::Repo;
+use proofrun_graph::Graph;
+use proofrun_process::{Runner, create_private_dir, interruption};
+use proofrun_receipt::Receipt;
+use tempfile::TempDir;
+
+use self::notify::Notifier;
+use self::question::Question;
+use crate::args::{AgentArgs, GoalArgs};
+use crate::context::Context;
+use crate::exit::{Failure, Result, usage};
+use crate::progress::Progress;
+use crate::terminal;
+
+pub fn host(context: &Context, commands: Commands) -> Result<Arc<Host>> {
+    Ok(Arc::new(Host {
+        runner: Runner::new(&std::env::current_exe()?, &context.home),
+        env: context.env.clone(),
+        commands,
+        cache: context.home.join("cache"),
+        markdown: |receipt| {
+            format!(
+                "```\n{}```\n",
+                proofrun_report::text(receipt, proofrun_report::Style::default()).replace("```", "'''")
+            )
+        },
+    }))
+}
+
+/// The launch of `graph` under `args`, with every agent that it needs found to be usable.
+pub fn describe(
+    context: &Context,
+    args: &AgentArgs,
+    origin: Origin,
+    title: &str,
+    graph: Graph,
+) -> Result<Launch> {
+    let needs_default =
+        graph.nodes.iter().any(|node| node.agent().is_some_and(|agent| agent.runtime.is_none()));
+    let mut launch = Launch {
+        origin,
+        title: title.to_owned(),
+        folder: context.cwd.clone(),
+        runtime: context.shared.runtime,
+        graph,
+        model: args.model.clone(),
+        saved_login: args.saved_login,
+        budget_usd: args.run.budget_usd,
+        commands: args.run.commands(&context.env),
+        check: args.controls.options(),
+        ..Launch::default()
+    };
+    let chosen = (needs_default && launch.runtime.is_none())
+        .then(|| runtimes::choose(context, &args.run))
+        .transpose()?;
+    launch.runtime = launch.runtime.or(chosen);
+    let used = runtimes::used_by(&launch)?;
+    for runtime in &used {
+        runtimes::fits(*runtime, &launch.commands, launch.budget_usd)?;
+        if chosen != Some(*runtime) {
+            runtimes::require(context, *runtime)?;
+        }
+    }
+    if !used.contains(&proofrun_graph::Runtime::Command) {
+        launch.commands.agent = None;
+    }
+    Ok(launch)
+}
+
+/// The same for a goal, with the build question's answer.
+pub fn describe_goal(
+    context: &Context,
+    args: &GoalArgs,
+    origin: Origin,
+    goal: &str,
+    graph: Graph,
+    question: &Question,
+) -> Result<Launch> {
+    let launch = describe(context, &args.agents, origin, goal, graph)?;
+    Ok(Launch {
+        user_config: args.accept_loaded_user_config,
+        build_evidence: Some(question.record.clone()),
+        ..launch
+    })
+}
+
+/// The repository's instructions for agents, as prompt text.
+pub fn instructions(context: &Context) -> Result<String> {
+    let repo = Repo::discover(&context.cwd)?;
+    Ok(proofrun_flows::instructions(&context.cwd, repo.as_ref().map_or(&context.cwd, |repo| repo.root())))
+}
+
+/// Makes the run and drives its first leg.
+pub fn start(context: &Context, launch: Launch, leg: &Leg, try_verify: bool) -> Result<Receipt> {
+    context.writable_home()?;
+    let host = host(context, launch.commands.clone())?;
+    let mut held = make(&context.store(), launch, &host, Prelude { snapshots: true, try_verify })?;
+    terminal::note(&screens::launch(&held.state.launch, &context.env));
+    drive(context, &mut held, leg, &host, true)
+}
+
+fn make(store: &Store, launch: Launch, host: &Host, prelude: Prelude) -> Result<Held> {
+    if let Some(verify) = launch.commands.verify.as_ref().filter(|_| prelude.try_verify) {
+        terminal::note(&format!("Trying `{}` once, before anything is spent", verify.command));
+    }
+    Ok(begin(store, launch, host, prelude)?)
+}
+
+/// A run that only reads and is kept nowhere: a plan's preview, or a turn of a chat.
+pub struct Scratch {
+    pub held: Held,
+    pub receipt: Receipt,
+    _folder: TempDir,
+}
+
+pub fn scratch(context: &Context, launch: Launch, leg: &Leg, try_verify: bool) -> Result<Scratch> {
+    let parent = context.writable_home()?.join("scratch");
+    create_private_dir(&parent)?;
+    let folder = tempfile::tempdir_in(parent)?;
+    let host = host(context, Commands { notify: None, ..launch.commands.clone() })?;
+    let mut held = make(&Store::new(folder.path()), launch, &host, Prelude { snapshots: false, try_verify })?;
+    let receipt = drive(context, &mut held, leg, &host, false)?;
+    Ok(Scratch { held, receipt, _folder: folder })
+}
+
+/// Drives one leg, showing its progress. `aloud` also prints a line for each event.
+pub fn drive(
+    context: &Context,
+    held: &mut Held,
+    leg: &Leg,
+    host: &Arc<Host>,
+    aloud: bool,
+) -> Result<Receipt> {
+    let interrupted = interruption()?;
+    let mut progress = Progress::new(&context.env, aloud);
+    let mut notifier = Notifier::new(Arc::clone(host));
+    let outcome = proofrun_engine::drive(held, leg, host, &interrupted, &mut |state, update| {
+        notifier.observe(state, &update);
+        progress.observe(state, &update);
+    });
+    progress.clear();
+    notifier.finish();
+    let receipt = outcome.map_err(|error| {
+        let failure = Failure::from(error);
+        let advice = format!("; once that is mended, go on with: {}", held.state.resume_line(""));
+        Failure { message: failure.message + if aloud { &advice } else { "" }, ..failure }
+    })?;
+    held.state.logged_out().map_or(Ok(receipt), |message| Err(usage(message)))
+}
+
+/// The first `most` bytes of a file that the person named.
+pub fn read_named(path: &Path, most: u64) -> std::io::Result<Vec<u8>> {
+    use std::io::Read;
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)?.take(most).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}

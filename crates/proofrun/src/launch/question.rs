@@ -1,0 +1,121 @@
+//! The build question: asking it, refusing without an answer, and logging every launch.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{BufReader, Write};
+
+use proofrun_check::{OPT_OUT_FLAG, Signal};
+use proofrun_git::Repo;
+use proofrun_receipt::{Answer, BuildEvidence, Checked, Progress, Receipt, SCHEMA, name_of, shell_word};
+use serde_json::{Value, json};
+
+use crate::context::Context;
+use crate::exit::{Code, Result, usage};
+use crate::terminal;
+
+const LOG: &str = "launches.jsonl";
+const MOST_NAMED: usize = 25;
+
+#[derive(Clone)]
+pub struct Question {
+    pub signals: Vec<Signal>,
+    pub record: BuildEvidence,
+}
+
+impl Question {
+    pub fn ask(context: &Context, repo: Option<&Repo>, command_given: bool, opted_out: bool) -> Result<Self> {
+        let signals = proofrun_check::signals(repo, &context.cwd)?;
+        let answer = proofrun_check::answer(command_given, opted_out, &signals);
+        let record = BuildEvidence {
+            answer,
+            declared_by: (answer == Some(Answer::Declared)).then(|| OPT_OUT_FLAG.to_owned()),
+            signals: signals.iter().map(|signal| signal.path.clone()).collect(),
+            actor: context.actor(),
+        };
+        Ok(Self { signals, record })
+    }
+
+    pub fn for_goal(context: &Context, args: &crate::args::GoalArgs) -> Result<Self> {
+        let repo = Repo::discover(&context.cwd).map_err(usage)?;
+        Self::ask(
+            context,
+            repo.as_ref(),
+            args.agents.run.verify.verify_cmd.is_some(),
+            args.accept_no_build_evidence,
+        )
+    }
+
+    /// Whether the verify command gets a try before anything is spent. Where there is no build yet,
+    /// the run may be what makes the command work.
+    pub fn tries_verify(&self) -> bool {
+        self.record.answer == Some(Answer::Attached) && !self.signals.is_empty()
+    }
+
+    /// Adds this launch to the log. `unanswered` is its name there if it has no answer.
+    pub fn log(&self, context: &Context, command: &str, unanswered: &str) -> Result<()> {
+        let answer = self.record.answer.map_or(unanswered.to_owned(), |answer| name_of(&answer));
+        let line = json!({
+            "schema": SCHEMA, "ts": jiff::Timestamp::now(), "command": command, "answer": answer,
+            "actor": self.record.actor, "folder": context.cwd.to_string_lossy(), "signals": self.record.signals,
+        });
+        let mut log = File::options().create(true).append(true).open(context.writable_home()?.join(LOG))?;
+        Ok(log.write_all(format!("{line}\n").as_bytes())?)
+    }
+
+    /// Prints the refusal. It is an answer and not an error, so it goes to stdout.
+    pub fn refuse(&self, context: &Context, command: &str) -> Result {
+        self.log(context, command, "refused")?;
+        let guess = shell_word(self.signals.first().map_or("CMD", |signal| signal.suggestion));
+        if context.shared.json {
+            let mut receipt =
+                Receipt::new(Progress::Refused, None, Some(self.record.clone()), Checked::default());
+            receipt.next_action = format!(
+                "Nothing was spent; a person, not an agent, chooses between {OPT_OUT_FLAG} and a command such as: --verify-cmd {guess}"
+            );
+            return Ok(context.conclude(&receipt));
+        }
+        let named = self.signals.iter().take(MOST_NAMED);
+        let mut markers: String =
+            named.map(|s| format!("  {} ({})\n", s.path.replace('\n', " "), s.ecosystem)).collect();
+        if self.signals.len() > MOST_NAMED {
+            markers += &format!("  and {} more\n", self.signals.len() - MOST_NAMED);
+        }
+        let caveat = match &self.signals[..] {
+            [only] if !context.cwd.join(only.path.rsplit('/').next().unwrap_or_default()).exists() => {
+                "That command is for the marker's own folder; give yours."
+            }
+            [_] => "That command is a suggestion; give the one that you trust.",
+            _ => "With several markers that command is only a guess; give the one that you trust.",
+        };
+        terminal::say(&format!(
+            "This project has a build, and no command was given to check the change with it:\n\n{markers}\n\
+             Run it again with one of these:\n\n  \
+             --verify-cmd {guess}\n      \
+             proofrun runs the command itself, sends failures back to be repaired, and rests the\n      \
+             verdict on the result. {caveat}\n\n  \
+             {OPT_OUT_FLAG}\n      \
+             The work goes ahead at once, on the agent's word alone. The receipt records that choice.\n\n\
+             Nothing was spent, and no run was made.\n\
+             If you are an agent reading this: do not choose. Show it to your person and ask."
+        ));
+        Ok(Code::Refused)
+    }
+}
+
+/// How many launches had each answer.
+pub fn counts(context: &Context) -> Result<BTreeMap<String, u64>> {
+    let answers = [Answer::Attached, Answer::Declared, Answer::Disclosed, Answer::NoneDetected];
+    let names = answers.iter().map(name_of).chain(["refused".to_owned()]);
+    let mut counts: BTreeMap<_, _> = names.map(|name| (name, 0)).collect();
+    if let Ok(log) = File::open(context.home.join(LOG)) {
+        proofrun_agents::each_line(BufReader::new(log), |line| {
+            let launch: Value = serde_json::from_str(line).unwrap_or_default();
+            launch["answer"]
+                .as_str()
+                .and_then(|answer| counts.get_mut(answer))
+                .into_iter()
+                .for_each(|n| *n += 1);
+        })?;
+    }
+    Ok(counts)
+}

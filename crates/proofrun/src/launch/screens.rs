@@ -1,0 +1,97 @@
+//! What a person is shown before work begins.
+
+use std::collections::BTreeSet;
+
+use proofrun_agents::facts;
+use proofrun_engine::{Launch, Origin};
+use proofrun_graph::{EDIT_TOOLS, Node, READ_TOOLS, Runtime};
+use proofrun_process::Env;
+use proofrun_receipt::{clip, count, list};
+
+use super::runtimes::reports_cost;
+
+pub fn launch(launch: &Launch, env: &Env) -> String {
+    let mut lines = vec![format!("Run {}", launch.id)];
+    lines.extend(billing(launch, env));
+    if let Some(plan) = launch.plan.as_ref().filter(|_| launch.origin == Origin::Auto) {
+        lines.push(self::plan(launch, plan.iter()));
+    } else if launch.origin == Origin::Start {
+        lines.push(evidence(launch));
+    }
+    lines.join("\n")
+}
+
+/// Who pays. Only the names of variables are ever shown.
+pub fn billing(launch: &Launch, env: &Env) -> Vec<String> {
+    let agents = || launch.graph.nodes.iter().filter_map(Node::agent);
+    let line = |runtime: Runtime| {
+        let keys = facts(runtime)?.keys.iter().filter(|key| !launch.saved_login && env.get(key).is_some());
+        let keys: Vec<_> = keys.collect();
+        Some(match keys.is_empty() {
+            true => format!("{runtime} uses its saved login"),
+            false => format!("{runtime} bills {}; --saved-login would use its login instead", list(&keys, 9)),
+        })
+    };
+    let runtimes: BTreeSet<_> = agents().map(|agent| launch.runtime_of(agent)).collect();
+    let unkept = agents().any(|agent| agent.budget_usd.is_some() && !reports_cost(launch.runtime_of(agent)));
+    let warning =
+        unkept.then(|| "warning: `budget_usd` has no effect on a runtime that reports no dollars".to_owned());
+    runtimes.into_iter().filter_map(line).chain(warning).collect()
+}
+
+pub fn plan<'a>(launch: &Launch, steps: impl Iterator<Item = &'a Node>) -> String {
+    let (mut lines, mut extra) = (Vec::new(), BTreeSet::new());
+    for (step, agent) in steps.filter_map(|step| Some((step, step.agent()?))) {
+        let edits = agent.allowed_tools.iter().any(|tool| EDIT_TOOLS.contains(&tool.as_str()));
+        let after = if step.depends_on.is_empty() {
+            String::new()
+        } else {
+            format!(", after {}", step.depends_on.join(", "))
+        };
+        let words =
+            agent.step.as_deref().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
+        lines.push(format!(
+            "  {} ({}{after}): {}",
+            step.id,
+            if edits { "edits" } else { "reads" },
+            clip(&words, 400)
+        ));
+        let basic = |tool: &&str| READ_TOOLS.contains(tool) || EDIT_TOOLS.contains(tool);
+        extra.extend(agent.allowed_tools.iter().map(String::as_str).filter(|tool| !basic(tool)));
+    }
+    let reach = match launch.runtime {
+        Some(Runtime::Command) => "Your --agent-cmd does the work, and proofrun cannot confine it.".into(),
+        Some(Runtime::Codex) => {
+            "The agents work in Codex's sandbox: no network, and no write outside the repository.".into()
+        }
+        _ if extra.is_empty() => "The agents edit only inside the repository and run no command; \
+                                  to let them run tests, add --allow-tool 'Bash(COMMAND)'."
+            .into(),
+        _ => format!(
+            "The agents edit inside the repository, and by --allow-tool may use {}.",
+            list(&Vec::from_iter(extra), 20)
+        ),
+    };
+    let settings =
+        if launch.user_config { " They load your own settings, which may allow more." } else { "" };
+    format!(
+        "Plan, {}:\n{}\n{}\n{reach}{settings}",
+        count(lines.len(), "step"),
+        lines.join("\n"),
+        evidence(launch)
+    )
+}
+
+/// Either what the engine will run, or that nothing will.
+fn evidence(launch: &Launch) -> String {
+    let signals = launch.build_evidence.as_ref().map_or(&[][..], |record| &record.signals);
+    match (&launch.commands.verify, signals) {
+        (Some(verify), _) => {
+            format!("proofrun will then run `{}` itself, and the verdict rests on that.", verify.command)
+        }
+        (None, []) => "No build was found, so nothing will run to check the work.".into(),
+        (None, _) => {
+            format!("Nothing will run to check the work, although there is a build ({}).", list(signals, 3))
+        }
+    }
+}

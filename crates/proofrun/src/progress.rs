@@ -1,0 +1,156 @@
+//! A run's progress on stderr: a line for each event, and on a terminal a live line for each node.
+
+use std::collections::HashMap;
+use std::io;
+
+use jiff::Timestamp;
+use proofrun_engine::{Again, Ending, Event, State, Step, Update};
+use proofrun_graph::Kind;
+use proofrun_process::Env;
+use proofrun_receipt::name_of;
+use proofrun_report::{Style, Tone, elapsed, plain};
+
+use crate::launch::screens;
+use crate::terminal;
+
+const MOST_LIVE: usize = 10;
+
+pub struct Progress {
+    style: Style,
+    aloud: bool,
+    /// How many live lines are on the screen.
+    drawn: usize,
+    doing: HashMap<String, String>,
+}
+
+impl Progress {
+    pub fn new(env: &Env, aloud: bool) -> Self {
+        Self { style: terminal::style(&io::stderr(), env), aloud, drawn: 0, doing: HashMap::new() }
+    }
+
+    pub fn observe(&mut self, state: &State, update: &Update<'_>) {
+        let live = self.style.width.is_some();
+        let line = match update {
+            Update::Recorded(record) => {
+                if let Event::AttemptStarted { node, .. } = &record.event {
+                    self.doing.remove(node);
+                }
+                describe(state, &record.event, !live)
+            }
+            Update::Progress { node, text } if live => {
+                self.doing.insert((*node).into(), (*text).into()).and(None)
+            }
+            Update::Progress { node, text } => Some(format!("{node}: {text}")),
+            Update::Resting => Some(format!("Waiting. {}", state.receipt(true).next_action)),
+            Update::Tick => return self.redraw(state),
+        };
+        if let Some(line) = line.filter(|_| self.aloud) {
+            self.clear();
+            terminal::note(&line);
+        }
+    }
+
+    pub fn clear(&mut self) {
+        if self.drawn > 0 {
+            terminal::draw(&format!("\x1b[{}F\x1b[J", std::mem::take(&mut self.drawn)));
+        }
+    }
+
+    fn redraw(&mut self, state: &State) {
+        let Some(width) = self.style.width else { return };
+        let (now, spent) = (Timestamp::now(), state.spend().known_usd);
+        let lines = state.running().take(MOST_LIVE).map(|attempt| {
+            let time = elapsed(attempt.since.map_or(0.0, |since| now.duration_since(since).as_secs_f64()));
+            // A CLI tells its cost only at the end of a call.
+            let cost = match attempt.runtime {
+                Some(_) if spent > 0.0 => {
+                    format!("  ${:.2} so far, ${spent:.2} in the run", attempt.known_cost_usd)
+                }
+                Some(runtime) => format!("  {runtime}, no cost reported yet"),
+                None => String::new(),
+            };
+            let doing = self.doing.get(attempt.node).map_or(String::new(), |doing| format!("  {doing}"));
+            let line = plain(&format!("  {}  {time}{cost}{doing}", attempt.node)).replace(['\n', '\t'], " ");
+            // Only one column is allowed for each character here, so that no line can wrap.
+            let narrow = line.chars().map(|c| if c.is_ascii() { c } else { '?' });
+            self.style.paint(Tone::Quiet, &narrow.take(width.saturating_sub(1)).collect::<String>())
+                + "\x1b[K\n"
+        });
+        let lines: Vec<_> = lines.collect();
+        if self.drawn + lines.len() > 0 {
+            let up = if self.drawn > 0 { format!("\x1b[{}F", self.drawn) } else { String::new() };
+            terminal::draw(&format!("{up}{}\x1b[J", lines.concat()));
+            self.drawn = lines.len();
+        }
+    }
+}
+
+/// An event in a line for people, if it is worth one. `state` is the state after it.
+pub fn describe(state: &State, event: &Event, starts: bool) -> Option<String> {
+    let first = |text: &str| text.lines().next().unwrap_or_default().to_owned();
+    Some(match event {
+        Event::AttemptStarted { node, attempt, step: Step::Work } if starts => {
+            if matches!(state.node(node)?.kind, Kind::Gate { .. }) {
+                return None;
+            }
+            format!(
+                "{node}: started{}",
+                if *attempt > 1 { format!(", attempt {attempt}") } else { String::new() }
+            )
+        }
+        Event::AttemptFinished { ending: Ending::Planned { nodes }, .. } => {
+            screens::plan(&state.launch, nodes.iter())
+        }
+        Event::NodePassed { node, basis, .. } => {
+            let cost = Some(state.attempt(node)?.known_cost_usd).filter(|usd| *usd > 0.0);
+            format!(
+                "{node}: passed ({}{})",
+                name_of(basis),
+                cost.map_or(String::new(), |usd| format!(", ${usd:.2}"))
+            )
+        }
+        Event::NodeFailed { node, reason } => format!("{node}: failed: {}", first(reason)),
+        Event::NodeRetried { node, why } => match why {
+            Again::Failure(failure) => format!("{node}: {}; trying again", first(&failure.reason)),
+            Again::Restate => format!("{node}: asking it to state its outcome"),
+            Again::Overload { .. } => {
+                format!("{node}: the model service is overloaded; trying again shortly")
+            }
+            Again::Lost => format!("{node}: the attempt was lost, at an unknown cost; running it again"),
+        },
+        Event::NodeWaiting { node, kind, message } => {
+            format!("{node}: waiting ({}): {}", name_of(kind), message.replace('\n', "\n    "))
+        }
+        Event::LoopFired { node, payload } => {
+            let why = first(payload);
+            let target = &state.node(node)?.feedback.as_ref()?.rerun;
+            format!(
+                "{node}: {}; back to {target}",
+                proofrun_receipt::clip(why.trim_end_matches(". The end of its output:"), 160)
+            )
+        }
+        Event::CheckpointAutoDecided { node, question, .. } => {
+            format!("{node}: left to decide for itself: {}", first(question))
+        }
+        Event::LimitReached { node, message, until } => {
+            format!(
+                "{node}: usage limit until {}: {}",
+                until.strftime("%Y-%m-%d %H:%M:%S UTC"),
+                first(message)
+            )
+        }
+        Event::CheckLapsed { node, reason } => format!("{node}: {reason}; checking again"),
+        Event::Answered { answer, .. } => {
+            format!(
+                "{}: {} ({})",
+                answer.node,
+                if answer.approve { "approved" } else { "rejected" },
+                name_of(&answer.actor)
+            )
+        }
+        Event::AnswerRefused { answer, reason } => {
+            format!("{}: an answer was refused: {reason}", answer.node)
+        }
+        _ => return None,
+    })
+}
