@@ -78,7 +78,7 @@ fn objection(repo: &Repo, path: &Path, exists: bool) -> Result<Option<&'static s
         Some("is a folder; each file must be named")
     } else if found.is_some() != exists {
         Some(if exists { "does not exist" } else { "already exists" })
-    } else if super::hosts::HOST_FILES.iter().any(|name| inside.ends_with(name)) {
+    } else if proofrun_check::HOST_FILES.iter().any(|name| inside.ends_with(name)) {
         Some("is an agent's configuration")
     } else {
         let ignored =

@@ -2,26 +2,12 @@
 
 use std::path::Path;
 
+use proofrun_check::HOST_FILES;
 use proofrun_process::head;
 use proofrun_receipt::digest;
 
 use super::{Place, Task};
 use crate::event::Hosts;
-
-/// The files, relative to a project folder, that agent hosts load as configuration.
-pub(super) const HOST_FILES: &[&str] = &[
-    ".claude/settings.json",
-    ".claude/settings.local.json",
-    ".mcp.json",
-    ".codex/config.toml",
-    ".codex/hooks.json",
-    ".gemini/settings.json",
-    "opencode.json",
-    "opencode.jsonc",
-    ".cursor/mcp.json",
-    ".cursor/hooks.json",
-    ".vscode/mcp.json",
-];
 
 /// Far more than any configuration file holds.
 const MOST_READ: u64 = 16 << 20;
