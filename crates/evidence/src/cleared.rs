@@ -4,6 +4,7 @@ use crate::paths::{matches, name};
 
 const RULES: &[(&str, &str)] = &[
     ("docs", "*.md *.markdown *.mdx *.rst *.adoc *.asciidoc *.pdf CITATION.cff"),
+    ("bytecode", "__pycache__/*.pyc"),
     ("images", "*.png *.jpg *.jpeg *.gif *.svg *.ico *.webp *.avif *.bmp"),
     (
         "vcs-metadata",

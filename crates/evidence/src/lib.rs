@@ -24,7 +24,6 @@ mod tree;
 mod verify;
 mod wire;
 
-pub use cleared::cleared_by;
 pub use request::{Error, Options, Request};
 pub use signals::{OPT_OUT_FLAG, Signal, answer, signals};
 pub use stage::{Examined, examine};

@@ -1,7 +1,8 @@
 //! What a file is to the controls, by its path.
 
+use crate::cleared::cleared_by;
 use crate::paths::{matches, name};
-use crate::{cleared_by, ecosystem, manifest};
+use crate::{ecosystem, manifest};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -51,7 +52,7 @@ impl Role {
         let code = other_code || proofrun_syntax::Language::of(path).is_some();
         let among_tests = matches(TEST_FOLDERS, path);
         // A picture or a page among the tests may be what they compare with.
-        let cleared = cleared_by(path).filter(|_| !among_tests || matches("README* spec/*.md", path));
+        let cleared = cleared_by(path).filter(|_| !among_tests || matches("README* spec/*.md *.pyc", path));
         if matches(FIXTURES, path) || !code && matches(FIXTURE_DATA, path) {
             Self::Fixture
         } else if let Some(rule) = cleared {

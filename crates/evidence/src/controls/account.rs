@@ -153,23 +153,18 @@ impl Observed<'_> {
             .iter()
             .filter_map(|target| target.path.as_ref().zip(target.test.as_ref()));
         let (paths, names): (Vec<_>, Vec<_>) = idle.filter(|(path, _)| !self.canary_unnoticed(path)).unzip();
-        let message =
-            format!("the command passes whether or not {} fails; it may be skipped", list(&names, 3));
+        let message = format!("a failure in {} would not fail the command; is it skipped?", list(&names, 3));
         paths.first().map(|path| Finding::new("test-not-run", Level::Note, *path, message).at(*path))
     }
 
     /// What the evidence shows, the strongest first.
     pub fn proof(&self) -> Vec<String> {
-        let noticed = self
-            .sabotaged
-            .values()
-            .filter(|s| matches!(s, Sabotaged::Noticed | Sabotaged::NoticedInGroup))
-            .count();
-        let sabotage = (noticed > 0).then(|| match self.sabotaged.len() {
-            1 => "the command fails when the changed file is broken".to_owned(),
-            all if all == noticed => format!("the command fails when the {all} changed files are broken"),
-            all => format!("the command fails when {noticed} of {all} changed files are broken"),
-        });
+        let noticed = self.sabotaged.iter().filter(|(_, result)| result.is_noticed());
+        let sabotage = match Vec::from_iter(noticed.map(|(path, _)| path))[..] {
+            [] => None,
+            [path] => Some(format!("the command fails when {path} is broken")),
+            ref paths => Some(format!("the command fails when {} changed files are broken", paths.len())),
+        };
         let held = matches!(self.base_checks, BaseChecks::Held)
             .then(|| "the tests and set-up of the base pass too".to_owned());
         let functions: Vec<_> = self.clean.traced.iter().flat_map(|traced| self.fates(traced)).collect();

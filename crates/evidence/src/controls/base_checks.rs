@@ -96,12 +96,13 @@ pub fn vanished(change: &Change, run: &Run, clean: &Run) -> Option<Finding> {
         change.files.iter().map(|file| names(side(file)).len()).sum::<usize>()
     };
     let by_runner = run.report.ran.zip(clean.report.ran).map_or(0, |(old, new)| old.saturating_sub(new));
-    let fewer = by_runner.max(total(|file| &file.base).saturating_sub(total(|file| &file.head)));
+    let by_syntax = total(|file| &file.base).saturating_sub(total(|file| &file.head));
+    let fewer = if by_syntax > 0 { by_syntax } else { by_runner };
     let mut gone = removed(change);
     gone.extend(run.report.passed.difference(&clean.report.passed).cloned());
     let which =
         if gone.is_empty() { String::new() } else { format!(" ({})", list(&Vec::from_iter(gone), 3)) };
-    let message = format!("{} vanished{which}; the new source passes without that", count(fewer, "test"));
+    let message = format!("{} vanished{which}; the new source does pass the old tests", count(fewer, "test"));
     let subject = &change.files.iter().find(|file| file.old_checks.is_some())?.path;
     (fewer > 0).then(|| Finding::new("tests-vanished", Level::Note, subject, message))
 }

@@ -170,9 +170,7 @@ impl<'a> Observed<'a> {
 
     /// Whether a control has shown that the command fails over something besides its own recipe.
     fn can_fail(&self) -> bool {
-        let noticed = |file: &File| {
-            matches!(self.sabotaged.get(&*file.path), Some(Sabotaged::Noticed | Sabotaged::NoticedInGroup))
-        };
+        let noticed = |file: &File| self.sabotaged.get(&*file.path).is_some_and(Sabotaged::is_noticed);
         self.canaries.noticed
             || self.blunt == Some(End::Failed)
             || self.change.files.iter().any(|file| file.role != Role::Recipe && noticed(file))

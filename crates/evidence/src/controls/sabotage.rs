@@ -28,6 +28,12 @@ pub enum Sabotaged {
     Unclear(Doubt),
 }
 
+impl Sabotaged {
+    pub fn is_noticed(&self) -> bool {
+        matches!(self, Self::Noticed | Self::NoticedInGroup)
+    }
+}
+
 /// Breaks the files of head at `seen`, which the clean run was seen to load, and at `unseen`.
 pub fn run<'a>(
     lab: &mut Lab,

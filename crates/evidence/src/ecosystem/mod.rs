@@ -77,7 +77,12 @@ impl<'a> Test<'a> {
     pub fn script(code: &'a Code) -> Option<Self> {
         let root = code.root();
         let runs_on_load = code.ecosystem.breaker.is_none() && !crate::code::statements(root).is_empty();
-        runs_on_load.then(|| Self { name: String::new(), node: root, body: root, lead: 0 })
+        (runs_on_load && !root.has_error()).then(|| Self {
+            name: String::new(),
+            node: root,
+            body: root,
+            lead: 0,
+        })
     }
 
     /// Its text without white space, which is the same wherever the test is moved.
@@ -87,8 +92,11 @@ impl<'a> Test<'a> {
 }
 
 impl Code {
+    /// The tests whose syntax was understood.
     pub fn tests(&self) -> Vec<Test<'_>> {
-        (self.ecosystem.find_tests)(self)
+        let mut tests = (self.ecosystem.find_tests)(self);
+        tests.retain(|test| !test.node.has_error() && !test.body.byte_range().is_empty());
+        tests
     }
 
     /// The text with tripwires or canaries in it.
@@ -136,6 +144,21 @@ mod tests {
             "a b c",
         ),
     ];
+
+    #[test]
+    fn a_file_cut_short_anywhere_is_read_and_grafts_onto_itself_unchanged() {
+        let wires = Wires::inside(&std::env::temp_dir()).unwrap();
+        for (path, text, _) in SAMPLES {
+            for end in 0..text.len() {
+                let code = Code::parse(path, format!("{}é", &text[..end])).unwrap();
+                assert_eq!(crate::inline::graft(&code, Some(&code)), code.text);
+                let tests = code.tests().into_iter().chain(Test::script(&code));
+                for edits in tests.map(|test| (code.ecosystem.canary)(&code, &test, &wires.canary())) {
+                    assert!(code.instrumented(edits).contains("proofrun"));
+                }
+            }
+        }
+    }
 
     #[test]
     fn instrumented_files_still_parse_however_they_were_saved() {
