@@ -174,7 +174,7 @@ fn a_stale_product_never_stands_in_for_its_source() {
     assert_eq!(summary(&check(&sandbox, build, &[])), "passed");
     sandbox.git(&["switch", "-qc", "other"]);
     sandbox.commit(&[("greet.sh", "echo bye")]);
-    check(&sandbox, "true", &["--head", "other"]);
+    check(&sandbox, "true", &["--head", "other", "--no-controls"]);
     sandbox.write(&[FIX, ("out", FIX.1)]);
     assert_eq!(check(&sandbox, build, &["--head", "other"])["verdict"], "failed");
 }
