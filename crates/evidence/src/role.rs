@@ -36,7 +36,8 @@ const OTHER_TESTS: &str =
 const RECIPES: &str = "Makefile GNUmakefile Makefile.* *.mk justfile .justfile Taskfile.y*ml Rakefile \
     CMakeLists.txt *.cmake meson.build BUILD.bazel build.zig build.sbt mix.exs pom.xml *.gradle *.gradle.kts \
     *.csproj *.fsproj gradlew mvnw setup.py noxfile.py composer.json deno.json deno.jsonc";
-const OTHER_SETUP: &str = ".rspec phpunit.xml* *.runsettings .bazelrc gradle.properties .mvn/ .shellcheckrc";
+const OTHER_SETUP: &str = ".rspec phpunit.xml* *.runsettings .bazelrc gradle.properties .mvn/ \
+    .shellcheckrc .pre-commit-config.yaml";
 const OTHER_DEPENDENCIES: &str = "*.lock *.lockfile Gemfile Package.resolved packages.lock.json";
 
 /// Programming languages that have no table, so that their functions cannot be told apart.
