@@ -15,6 +15,10 @@ const CACHES: &str = "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothe
     .vite .vite-temp .vitest .next .turbo .nyc_output .eslintcache .zig-cache htmlcov .coverage .coverage.* \
     *.tsbuildinfo *.log *.swp .DS_Store .idea .git";
 
+/// File times come from a clock that moves in ticks of up to 10 ms, so an agent's last write can
+/// bear a time just after the end of its window.
+const CLOCK_SLACK: Duration = Duration::from_millis(50);
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// Installed packages.
@@ -65,7 +69,9 @@ pub fn edited(
     }
     let during = |found: &fs::Metadata| {
         let since = Duration::new(found.ctime().unsigned_abs(), found.ctime_nsec().try_into().unwrap_or(0));
-        windows.iter().any(|(start, end)| (start..=end).contains(&&(SystemTime::UNIX_EPOCH + since)))
+        windows
+            .iter()
+            .any(|(start, end)| (*start..=*end + CLOCK_SLACK).contains(&(SystemTime::UNIX_EPOCH + since)))
     };
     let first_edit = |top: &str| {
         let mut paths = vec![repo.root().join(top)];
@@ -108,5 +114,7 @@ mod tests {
             [("node_modules".into(), "node_modules/a/index.js".into())]
         );
         assert_eq!(during(now + hour, now + hour * 2), []);
+        let written = top.path().join("node_modules/a/index.js").metadata().unwrap().modified().unwrap();
+        assert_eq!(during(now - hour, written - Duration::from_millis(10)).len(), 1, "a tick late");
     }
 }

@@ -200,3 +200,20 @@ fn a_check_that_was_killed_leaves_a_copy_that_the_next_one_can_use() {
     assert_eq!(sandbox.read("greet.sh"), FIX.1);
     assert_eq!(summary(&check(&sandbox, "[ ! -e litter ] && sh test.sh", &[])), "passed");
 }
+
+#[test]
+fn a_run_outside_git_is_controlled_and_an_edit_that_git_ignores_is_a_gap() {
+    let plan = r#"{"nodes": [{"id": "work", "prompt": "Fix it.", "allowed_tools": ["Write"]}]}"#;
+    for (extra, wanted) in [("true", "passed"), ("echo 2 > deps/lib", "unproven ignored-edit:deps")] {
+        let sandbox = Sandbox::new();
+        sandbox.write(BROKEN);
+        sandbox.write(&[("deps/lib", "1")]);
+        let work = format!("echo 'echo hello $1' > greet.sh; echo done; {extra}");
+        sandbox
+            .program("agent", &format!("if [ $PROOFRUN_NODE = plan ]; then echo '{plan}'; else {work}; fi"));
+        let agent = ["--runtime", "command", "--agent-cmd", "agent"];
+        let receipt = sandbox.receipt(&[&["auto", "fix", "--verify-cmd", "sh test.sh"], &agent[..]].concat());
+        assert_eq!(summary(&receipt), wanted, "{receipt:#}");
+        says(&receipt, "the command fails when greet.sh is broken");
+    }
+}
