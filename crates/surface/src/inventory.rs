@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use proofrun_receipt::{Effect, Ledger};
+use proofrun_syntax::Language;
 use serde::Serialize;
 
 use crate::books::Books;
 use crate::host::{self, Grant};
-use crate::project::{Projects, Surface};
+use crate::project::{self, Projects, Surface};
 use crate::snapshot::Snapshot;
 use crate::tool::Tool;
 use crate::{Error, Policies, compare, params, reading};
@@ -43,6 +44,10 @@ pub fn inventory(snapshot: &Snapshot) -> Result<Inventory, Error> {
         let (mut tools, mut grants) = (Vec::new(), Vec::new());
         for (project, paths) in members {
             let mut surface = Surface::read(snapshot, &paths, sources);
+            let is_parsed = |path: &&&str| Language::of(path).is_some() && project::is_searched(path);
+            snapshot.lower_all(
+                &paths.iter().filter(is_parsed).map(|path| (*path).to_owned()).collect::<Vec<_>>(),
+            );
             for path in paths {
                 let account = match (host::read(snapshot, path), surface.accounts.remove(path)) {
                     (Some(config), _) => {
@@ -54,7 +59,7 @@ pub fn inventory(snapshot: &Snapshot) -> Result<Inventory, Error> {
                 };
                 books.enter(path, account);
             }
-            surface.unresolved.iter().for_each(|unread| books.gap(unread));
+            surface.unresolved.iter().chain(&surface.bare_server).for_each(|unread| books.gap(unread));
             let mut by_name: BTreeMap<&str, Vec<&Tool>> = BTreeMap::new();
             policies.declare_effects(&mut surface.tools);
             surface.tools.iter().for_each(|tool| by_name.entry(&tool.name).or_default().push(tool));

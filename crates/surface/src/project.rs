@@ -62,6 +62,8 @@ pub struct Surface {
     pub tools: Vec<Tool>,
     /// Registrations that could not be read.
     pub unresolved: Vec<Unread>,
+    /// A server with no tool. It is no gap of a change, but an empty listing should say so.
+    pub bare_server: Option<Unread>,
     /// How each data file that was parsed for its tools fared.
     pub accounts: BTreeMap<String, Account>,
     /// The files that were evaluated, and what each imports.
@@ -94,6 +96,7 @@ impl Surface {
         let resolved = source::resolve(snapshot, &roots);
         (surface.tools, surface.unresolved, surface.imports) =
             (resolved.tools, resolved.unresolved, resolved.imports);
+        surface.bare_server = resolved.bare_server;
         for path in surface.imports.keys() {
             let damage = snapshot.text(path).ok().and_then(|text| reading::damage(snapshot, path, &text));
             surface.unresolved.extend(damage);

@@ -117,10 +117,7 @@ pub fn damage(snapshot: &Snapshot, path: &str, text: &str) -> Option<Unread> {
     let module = snapshot.module(path).filter(|module| !module.damaged.is_empty())?;
     let matters =
         |statement: &str| classify::mentions_tools(statement) || classify::shows_signs(path, statement);
-    let found = module
-        .damaged
-        .iter()
-        .find(|damage| text.get(damage.statement.clone()).is_none_or(matters) || damage.too_deep)?;
+    let found = module.damaged.iter().find(|damage| damage.too_deep || matters(&damage.statement))?;
     let (reason, detail) = match found.too_deep {
         true => (Reason::TooLarge, "its syntax nests deeper than the limit"),
         false => (Reason::Unparsed, "it has a syntax error among its tools"),

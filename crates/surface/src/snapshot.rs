@@ -52,10 +52,13 @@ struct Decoded {
     has_bom: bool,
 }
 
+/// By the id of the content and the grammar that read it.
+type Modules = HashMap<(String, Language), Option<Arc<Module>>>;
+
 pub struct Store {
     blobs: Mutex<Box<dyn Blobs>>,
     texts: Mutex<HashMap<String, Result<Decoded, Unreadable>>>,
-    modules: Mutex<HashMap<(String, Language), Option<Arc<Module>>>>,
+    modules: Mutex<Modules>,
 }
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

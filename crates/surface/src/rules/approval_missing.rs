@@ -7,7 +7,5 @@ use super::{Pair, Policies, Rule};
 pub const RULE: Rule = Rule { name: "approval-missing", level: Level::Block };
 
 pub fn check(pair: &Pair, policies: &Policies) -> Option<Finding> {
-    RULE.on_missing_control(pair, policies, "approval", "how a person agrees first", |controls| {
-        &controls.approval
-    })
+    RULE.on_missing_control(pair, policies, "approval", |controls| &controls.approval)
 }

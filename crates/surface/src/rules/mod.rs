@@ -92,7 +92,7 @@ impl Rule {
         pair: &Pair,
         policies: &Policies,
         key: &str,
-        ask: &str,
+
         of: fn(&Controls) -> &Option<String>,
     ) -> Option<Finding> {
         let is_destructive = |tool: &Tool| tool.effect() == Effect::Destructive;
@@ -112,22 +112,25 @@ impl Rule {
                 self.on_tool(tool, format!("is newly destructive, and only this change declares its {key}"));
             return Some(Finding { level: Level::Review, ..finding });
         }
-        let is_bare = tool.name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-');
-        let quoted = serde_json::Value::from(tool.name.as_str()).to_string();
-        let name = if is_bare { &tool.name } else { &quoted };
-        let remedy = match &policies.base.imported {
-            Some(_) if key == "approval" => format!(
-                "in shipgate.yaml, under action_surface.actions:\n- {{tool: {name}, approval: {{required: true}}}}"
-            ),
-            Some(_) => format!(
-                "in shipgate.yaml, under action_surface.actions:\n- {{tool: {name}, safeguards: {{rollback: true}}}}"
-            ),
-            None => format!("in proofrun.toml:\n[tools.{name}]\n{key} = \"{ask}\""),
-        };
-        let finding =
-            self.on_tool(tool, format!("is newly destructive, and the policy declares no {key} for it"));
-        Some(Finding { remedy: Some(remedy), ..finding })
+        Some(self.on_tool(tool, format!("is newly destructive, and the policy declares no {key} for it")))
     }
+}
+
+/// The lines that declare both controls of `name`, in the policy file that is in force.
+fn remedy(name: &str, policy: &Policy) -> String {
+    let quoted = |text: &str| serde_json::Value::from(text).to_string();
+    let is_bare = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-');
+    let key = if is_bare { name.to_owned() } else { quoted(name) };
+    if policy.imported.is_some() {
+        let controls = "approval: {required: true}, safeguards: {rollback: true}";
+        return format!(
+            "declare in shipgate.yaml, under action_surface.actions:\n- {{tool: {key}, {controls}}}"
+        );
+    }
+    let known = policy.tools.get(name).cloned().unwrap_or_default();
+    let approval = quoted(known.approval.as_deref().unwrap_or("how a person agrees first"));
+    let rollback = quoted(known.rollback.as_deref().unwrap_or("how it can be undone"));
+    format!("declare in proofrun.toml:\n[tools.{key}]\napproval = {approval}\nrollback = {rollback}")
 }
 
 /// What the rules say about one tool. Its twins repeat each other, so each rule speaks once.
@@ -146,6 +149,9 @@ pub fn of_tool(difference: &Difference, policies: &Policies) -> Vec<Finding> {
     let mut seen = HashSet::new();
     let mut findings: Vec<_> = difference.pairs.iter().flat_map(of_pair).flatten().collect();
     findings.retain(|finding| seen.insert(finding.rule.clone()));
+    if let Some(block) = findings.iter_mut().rfind(|finding| finding.level == Level::Block) {
+        block.remedy = Some(remedy(&block.subject, &policies.base));
+    }
     if findings.is_empty() {
         findings.extend(difference.pairs.first().map(tool_changed::check));
     }

@@ -7,5 +7,5 @@ use super::{Pair, Policies, Rule};
 pub const RULE: Rule = Rule { name: "rollback-missing", level: Level::Block };
 
 pub fn check(pair: &Pair, policies: &Policies) -> Option<Finding> {
-    RULE.on_missing_control(pair, policies, "rollback", "how it can be undone", |controls| &controls.rollback)
+    RULE.on_missing_control(pair, policies, "rollback", |controls| &controls.rollback)
 }

@@ -10,9 +10,12 @@ use super::value::*;
 
 const MAX_CALL_DEPTH: usize = 32;
 
-/// How often one function is followed when it is told something, and when it is not. Together with
-/// the depth, this keeps a program that fans out from costing more than its size.
-const MAX_CALLS: u32 = 20_000;
+/// A function is no longer followed once it has taken this many steps, its callees' included,
+/// without defining a tool. Each call that it has had earns it a little more, up to a ceiling, so
+/// a small helper can serve thousands of tools while a program that fans out is cut short.
+const STEPS: usize = 5_000;
+const STEPS_PER_CALL: usize = 100;
+const MAX_STEPS: usize = 300_000;
 const MAX_BLIND_CALLS: u32 = 200;
 
 /// Names that compilers and bundlers give to helpers whose meaning is known.
@@ -37,6 +40,7 @@ pub struct Usage {
     pub class: Option<Value>,
     pub calls: u32,
     blind_calls: u32,
+    wasted: usize,
     active: u8,
 }
 
@@ -103,7 +107,7 @@ impl Resolver<'_> {
     }
 
     pub(super) fn call(&mut self, callee: &Value, args: Args, at: Place) -> Value {
-        if !self.spend(1) {
+        if !self.spend(1 + args.plain.len()) {
             return Value::Unknown;
         }
         match callee {
@@ -191,7 +195,8 @@ impl Resolver<'_> {
         let blind = is_top_level && !args.plain.is_empty() && !args.plain.iter().chain(named).any(told);
         let too_deep = self.call_depth >= MAX_CALL_DEPTH;
         let usage = self.usage(closure);
-        if too_deep || usage.calls >= MAX_CALLS {
+        let allowance = MAX_STEPS.min(STEPS + STEPS_PER_CALL * usage.calls as usize);
+        if too_deep || usage.wasted > allowance {
             self.skipped.insert((closure.scope.file, closure.function.id), closure.place());
             return Value::Unknown;
         }
@@ -205,11 +210,15 @@ impl Resolver<'_> {
         args.named.splice(0..0, closure.given.named.iter().cloned());
         let scope = self.scope(&closure.scope, false);
         let caller = std::mem::take(&mut self.frame);
+        let (steps, drafts) = (self.steps, self.sites.drafts.len());
         self.call_depth += 1;
         self.receive(closure, args, &scope);
         self.eval(&closure.function.body, &scope);
         self.call_depth -= 1;
-        self.usage(closure).active -= 1;
+        let wasted = if self.sites.drafts.len() == drafts { self.steps - steps } else { 0 };
+        let usage = self.usage(closure);
+        usage.wasted += wasted;
+        usage.active -= 1;
         let frame = std::mem::replace(&mut self.frame, caller);
         frame.yields.map_or_else(|| Value::any(frame.returns), Value::list)
     }

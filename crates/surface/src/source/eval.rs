@@ -24,6 +24,8 @@ impl Resolver<'_> {
         self.depth += 1;
         let value = self.step(expr, scope);
         self.depth -= 1;
+        // Whatever is done with the value is done once for each alternative.
+        self.spend(value.alternatives().len() - 1);
         value
     }
 

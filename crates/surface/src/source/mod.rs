@@ -36,6 +36,8 @@ pub struct Resolved {
     pub tools: Vec<Tool>,
     /// Registrations whose tools could not be named.
     pub unresolved: Vec<Unread>,
+    /// Where an MCP server is made, in a project where no tool was found.
+    pub bare_server: Option<Unread>,
     /// Every file that was evaluated, with the paths that it imports.
     pub imports: BTreeMap<String, BTreeSet<String>>,
 }
@@ -58,6 +60,7 @@ struct Resolver<'s> {
     cut_short: Option<Place>,
     clock: u64,
     fuel: usize,
+    steps: usize,
     depth: usize,
     call_depth: usize,
 }
@@ -79,6 +82,7 @@ pub fn resolve(snapshot: &Snapshot, roots: &[String]) -> Resolved {
         cut_short: None,
         clock: 0,
         fuel: FUEL,
+        steps: 0,
         depth: 0,
         call_depth: 0,
     };
@@ -88,18 +92,28 @@ pub fn resolve(snapshot: &Snapshot, roots: &[String]) -> Resolved {
     resolver.sweep();
     resolver.list_tools();
     let (tools, unresolved) = resolver.describe();
+    let bare_server = resolver.sites.server.filter(|_| tools.is_empty() && unresolved.is_empty()).map(|at| {
+        let detail = "a server is made here, and no tool was seen to reach it";
+        Unread::new(
+            &resolver.files[at.file].path,
+            Some(at.line),
+            proofrun_receipt::Reason::UnresolvedName,
+            detail,
+        )
+    });
     // A module and its functions refer to each other, and would otherwise never be freed.
     let imports = resolver.files.into_iter().map(|file| {
         file.scope.vars.fields.take();
         (file.path, file.imports)
     });
-    Resolved { tools, unresolved, imports: imports.collect() }
+    Resolved { tools, unresolved, bare_server, imports: imports.collect() }
 }
 
 impl Resolver<'_> {
     /// Takes `steps` from what is left, and says whether there were enough.
     fn spend(&mut self, steps: usize) -> bool {
         self.fuel = self.fuel.saturating_sub(steps);
+        self.steps += steps;
         if self.fuel == 0 && self.cut_short.is_none() {
             self.cut_short = Some(Place { file: self.files.len().saturating_sub(1), line: 1 });
         }

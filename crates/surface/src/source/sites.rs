@@ -44,7 +44,8 @@ const SITE_WORDS: &[&str] = &[
     "toolplain",
     "tools",
     "tools/list",
-    "function",
+    "createmcpserver",
+    "parameters",
 ];
 
 /// Classes whose subclasses are tools.
@@ -99,6 +100,8 @@ pub struct Mount {
 pub struct Sites {
     pub drafts: Vec<Draft>,
     pub mounts: Vec<Mount>,
+    /// Where a server was first made.
+    pub server: Option<Place>,
     /// Handlers of `tools/list`, with their servers.
     listings: Vec<(Value, Value, Place)>,
     classes: Vec<(Value, Place)>,
@@ -168,6 +171,10 @@ impl Resolver<'_> {
 
     /// Records what a call of something outside the project registers. `None` lets the call go on.
     pub(super) fn registration(&mut self, callee: &External, args: &Args, at: Place) -> Option<Value> {
+        let name = callee.name.to_ascii_lowercase();
+        if name.ends_with("mcpserver") || name == "fastmcp" || (name == "server" && is_mcp(callee)) {
+            self.sites.server.get_or_insert(at);
+        }
         match (self.language(at), &callee.args) {
             (_, Some(options)) => self.decorator(callee, options, args.at(0), at),
             (Language::Python, None) => {
@@ -457,13 +464,16 @@ impl Resolver<'_> {
             .or_else(|| args.plain.get(by_position?).cloned())?;
         let takes_tools = by_position.is_some()
             || name.ends_with("agent")
-            || matches!(
-                name.as_str(),
-                "agentexecutor" | "task" | "fastmcp" | "mcpserver" | "generatetext" | "streamtext"
-            );
+            || name.ends_with("mcpserver")
+            || matches!(name.as_str(), "agentexecutor" | "task" | "fastmcp" | "generatetext" | "streamtext");
         if takes_tools
             && (callee.imported || by_position.is_some() || matches!(callee.owner, Value::Object(_)))
         {
+            let tools = if matches!(tools, Value::Function(_)) {
+                self.call(&tools, Args::of([Value::Unknown]), at)
+            } else {
+                tools
+            };
             self.offer(Role::Handed, &Value::Null, &tools, at);
         }
         None
@@ -539,8 +549,24 @@ impl Resolver<'_> {
             && ["_createRegisteredTool", "assertCanSetRequestHandler"]
                 .iter()
                 .any(|mark| self.find(owner, mark).is_some());
-        if !is_sdk {
-            return self.call(own, args, at);
+        // So may one that was replaced by something from outside, such as a proxy.
+        let is_replaced =
+            is_site_word(name) && own.present().any(|one| one.is_opaque() && one.external_name() != &**name);
+        if !is_sdk && !is_replaced {
+            let (before, first, second) = (self.sites.drafts.len(), args.at(0), args.at(1));
+            let result = self.call(own, args, at);
+            // Whatever the project's own method does with it, a name given to it is a tool's.
+            if matches!(&**name, "registerTool" | "addTool" | "register_tool" | "add_tool")
+                && self.sites.drafts.len() == before
+            {
+                let parts = if first.as_text().is_some() {
+                    [first, second, Value::Null]
+                } else {
+                    [Value::Null, first, Value::Null]
+                };
+                self.register(Role::Wrapped, &Value::Null, parts, at);
+            }
+            return result;
         }
         // A bundled schema has no name left, only the method that it was built from.
         let mut args = args;
@@ -627,7 +653,7 @@ impl Resolver<'_> {
 
 fn is_mcp(outside: &External) -> bool {
     let mut owners = std::iter::successors(outside.owner.as_external(), |it| it.owner.as_external());
-    owners.any(|owner| owner.name.contains("mcp"))
+    owners.any(|owner| owner.name.contains("mcp") || owner.name.contains("modelcontextprotocol"))
 }
 
 /// A ready-made tool of a library, such as `google_search` or `WebSearchTool()`. A toolset, or what

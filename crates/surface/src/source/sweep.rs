@@ -18,7 +18,9 @@ impl Resolver<'_> {
         let outlines = self.files.iter().enumerate().flat_map(|(file, loaded)| {
             loaded.module.outlines.iter().enumerate().map(move |(id, outline)| ((file, id), outline))
         });
-        let is_site = |outline: &Outline| outline.mentions.iter().any(|name| is_site_word(name));
+        let registers =
+            |name: &Name| is_site_word(name) && name.len() > "tools".len() && name.contains("ool");
+        let is_site = |outline: &Outline| outline.mentions.iter().any(registers);
         outlines.filter(|(_, outline)| is_site(outline)).map(|(key, _)| key).collect()
     }
 

@@ -29,7 +29,7 @@ impl Resolver<'_> {
                 match first.as_external().filter(|pattern| &*pattern.name == "RegExp") {
                     Some(pattern) => {
                         let pattern = Regex::new(pattern.args.as_ref()?.at(0).as_text()?).ok()?;
-                        self.spend(200);
+                        self.spend(1000);
                         let groups = (1..10).fold(with.to_owned(), |with, n| {
                             with.replace(&format!("${n}"), &format!("${{{n}}}"))
                         });

@@ -22,7 +22,7 @@ impl<'t> Lowering<'t> {
         let statements = if root.is_error() { vec![root] } else { children(root) };
         let damaged = statements.into_iter().filter(Node::has_error).map(|statement| Damage {
             line: line(first_error(statement)),
-            statement: statement.byte_range(),
+            statement: source.get(statement.byte_range()).unwrap_or(source).to_owned(),
             too_deep: false,
         });
         Self {
@@ -67,11 +67,7 @@ impl<'t> Lowering<'t> {
     /// Runs `lower` one level deeper, or records damage past the limit.
     pub fn nested<T>(&mut self, node: Node, or: T, lower: impl FnOnce(&mut Self) -> T) -> T {
         if self.depth >= MAX_NESTING {
-            self.module.damaged.push(Damage {
-                line: line(node),
-                statement: node.byte_range(),
-                too_deep: true,
-            });
+            self.module.damaged.push(Damage { line: line(node), statement: String::new(), too_deep: true });
             return or;
         }
         self.depth += 1;
@@ -184,7 +180,7 @@ pub(super) fn children(node: Node) -> Vec<Node> {
 }
 
 pub(super) fn first(node: Node) -> Option<Node> {
-    children(node).first().copied()
+    node.named_child(0).filter(|child| !child.is_extra()).or_else(|| children(node).first().copied())
 }
 
 pub(super) fn field<'n>(node: Node<'n>, name: &str) -> Option<Node<'n>> {

@@ -5,12 +5,12 @@
 //! [`Expr::Unknown`], so no call inside it is lost.
 
 mod go;
+mod go_handlers;
 mod javascript;
 mod lowering;
 mod python;
 mod rust;
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use crate::Language;
@@ -47,8 +47,8 @@ pub struct Outline {
 #[derive(Debug)]
 pub struct Damage {
     pub line: u32,
-    /// The bytes of the top-level statement around it.
-    pub statement: Range<usize>,
+    /// The text of the top-level statement around it.
+    pub statement: String,
     /// It is valid, and nested deeper than [`MAX_NESTING`].
     pub too_deep: bool,
 }
@@ -229,6 +229,8 @@ impl Param {
 
 /// Lowers `text`, or gives `None` when the grammar cannot be loaded.
 pub fn lower(language: Language, text: &str) -> Option<Module> {
+    let emptied = (language == Language::Go).then(|| go_handlers::emptied(text));
+    let text = emptied.as_deref().unwrap_or(text);
     let tree = language.parse(text)?;
     let root = tree.root_node();
     let mut lowering = Lowering::new(text, root);
