@@ -158,10 +158,11 @@ impl Judge<'_> {
                     && project.base.tools.iter().any(|tool| tool.path == path)
             })
         };
+        let is_listed_data = sources.is_match(path) && crate::data::is_data(path, "");
         match &account {
             // What is gone offers nothing.
             Account::Gap(_) if is_gone => account = Account::Analysed(How::Parsed, Some("deleted")),
-            Account::Analysed(How::Screened, _) if !is_gone && (sources.is_match(path) || held_tools()) => {
+            Account::Analysed(How::Screened, _) if !is_gone && (is_listed_data || held_tools()) => {
                 let detail = "it is a source of tools, and no longer in a form that is read";
                 account = Account::Gap(reading::Unread::new(
                     path,

@@ -110,7 +110,9 @@ pub fn yaml(text: &str) -> Result<Value, Malformed> {
     serde_saphyr::from_str_multiple_with_options(text, options).map(one_or_list).map_err(|error| Malformed {
         line: error.location().map_or(1, |location| number(location.line())),
         format: "YAML",
-        over_limit: ["budget", "limit"].iter().any(|word| error.to_string().contains(word)),
+        over_limit: ["budget breached", "exceeded", "recursion limit"]
+            .iter()
+            .any(|word| error.to_string().contains(word)),
     })
 }
 

@@ -3,7 +3,7 @@
 use clap::{Args, ValueEnum};
 use proofrun_check::{OPT_OUT_FLAG, Request, Signal, Verify};
 use proofrun_git::Repo;
-use proofrun_receipt::{Actor, Answer, BuildEvidence, Progress, Reason, Receipt, Verdict, shell_word};
+use proofrun_receipt::{Actor, Answer, BuildEvidence, Level, Progress, Reason, Receipt, Verdict, shell_word};
 
 use crate::args::{ControlArgs, VerifyArgs};
 use crate::context::Context;
@@ -142,6 +142,17 @@ fn next_action(receipt: &Receipt, args: &CheckArgs, signals: &[Signal]) -> Strin
     let approve = format!("{again} --approve {}", receipt.approval.as_deref().unwrap_or_default());
     match receipt.verdict {
         Some(Verdict::Passed) => "Nothing is open; the change is ready to merge.".into(),
+        Some(Verdict::Failed)
+            if checked
+                .findings
+                .iter()
+                .any(|finding| finding.remedy.is_some() && finding.level == Level::Block) =>
+        {
+            format!("Declare the controls shown, or take the tool out, then run: {again}")
+        }
+        Some(Verdict::Review) if checked.ledger.open_gaps().next().is_some() => {
+            format!("Read the findings and {}; to accept them all, run: {approve}", receipt.open_gaps())
+        }
         Some(Verdict::Review) => format!("Read the findings; if they are intended, run: {approve}"),
         Some(Verdict::Unproven) if open(Reason::NoCommand) => {
             let guess = shell_word(signals.first().map_or("CMD", |signal| signal.suggestion));

@@ -7,4 +7,5 @@ mod support;
 mod check;
 mod controls;
 mod controls_languages;
+mod surface;
 mod usage;

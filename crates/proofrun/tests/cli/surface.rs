@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use crate::support::Sandbox;
 
 const CHECK: &[&str] = &["check", "--base", "HEAD~1", "--accept-no-build-evidence"];
-const SERVER: &str = "from mcp.server.fastmcp import FastMCP\napp = FastMCP('a')\n\n@app.tool()\ndef wipe(id: str): ...\n";
+const SERVER: &str =
+    "from mcp.server.fastmcp import FastMCP\napp = FastMCP('a')\n\n@app.tool()\ndef wipe(id: str): ...\n";
 
 fn started(files: &[(&str, &str)]) -> Sandbox {
     let sandbox = Sandbox::new();
@@ -23,7 +24,10 @@ fn an_untracked_destructive_tool_fails_and_the_text_says_what_lifts_it() {
     let sandbox = started(&[]);
     sandbox.write(&[("größe/s.py", SERVER)]);
     let text = sandbox.run(&["check", "--base", "HEAD"]).exits(1).out;
-    assert!(text.contains("added wipe (destructive) at größe/s.py:4") && text.contains("[tools.wipe]"), "{text}");
+    assert!(
+        text.contains("added wipe (destructive) at größe/s.py:4") && text.contains("[tools.wipe]"),
+        "{text}"
+    );
 }
 
 #[test]
@@ -63,12 +67,20 @@ fn tools_lists_a_plain_folder_and_keeps_names_on_their_line() {
     let sandbox = Sandbox::new();
     let forged = r#"{"name": "a\n9 tools\u001b[2J", "inputSchema": {}}"#;
     let config = r#"{"mcpServers": {"db": {"command": "db"}}}"#;
-    sandbox.write(&[("s.py", SERVER), ("t.json", forged), (".mcp.json", config), ("node_modules/x/s.py", SERVER)]);
+    sandbox.write(&[
+        ("s.py", SERVER),
+        ("t.json", forged),
+        (".mcp.json", config),
+        ("node_modules/x/s.py", SERVER),
+    ]);
     let listed: Value = serde_json::from_str(&sandbox.run(&["tools", "--json"]).exits(0).out).unwrap();
     let wipe = json!({"name": "wipe", "effect": "destructive", "params": ["id"], "source_ref": "s.py:4", "project": ""});
     assert_eq!((&listed["tools"][1], &listed["grants"][0]["name"]), (&wipe, &json!("db")));
     assert_eq!((&listed["ledger"]["observed"], &listed["gap_count"]), (&json!(4), &json!(0)));
     let text = sandbox.run(&["tools"]).exits(0).out;
-    assert!(text.contains("\n2 tools, 1 grant, 0 gaps") && !text.contains("\n9") && !text.contains('\u{1b}'), "{text}");
+    assert!(
+        text.contains("\n2 tools, 1 grant, 0 gaps") && !text.contains("\n9") && !text.contains('\u{1b}'),
+        "{text}"
+    );
     sandbox.run(&["tools", "missing"]).exits(64);
 }

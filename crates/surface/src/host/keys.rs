@@ -77,7 +77,8 @@ pub fn meaning(host: Host, key: &str) -> Option<Meaning> {
         }
 
         (Host::Codex, "sandbox_mode") => {
-            Ladder(&["read-only", "workspace-write", "danger-full-access"], "workspace-write")
+            // Unset, the mode depends on the person's own settings.
+            Ladder(&["read-only", "", "workspace-write", "danger-full-access"], "")
         }
         (Host::Codex, "approval_policy") => {
             Ladder(&["untrusted", "on-request", "on-failure", "never"], "on-request")

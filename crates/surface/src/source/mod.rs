@@ -10,6 +10,8 @@ mod calls;
 mod describe;
 mod eval;
 mod flow;
+mod frameworks;
+mod handover;
 mod modules;
 mod objects;
 mod shape;
