@@ -13,7 +13,7 @@ pub fn check(pair: &Pair) -> Option<Finding> {
         Effect::Destructive => (RULE.level, "is destructive"),
         Effect::Unknown => (RULE.level, "has no hint that it only reads"),
     };
-    let unregistered = if pair.head.offered { "" } else { "; nothing was seen to register it" };
-    let finding = RULE.on_tool(pair.head, format!("is new, and {what}{unregistered}"));
+
+    let finding = RULE.on_tool(pair.head, format!("is new, and {what}"));
     pair.base.is_none().then_some(Finding { level, ..finding })
 }

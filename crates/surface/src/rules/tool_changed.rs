@@ -15,7 +15,10 @@ pub fn check(pair: &Pair) -> Finding {
     changes.extend(lost.map(|name| format!("loses parameter `{name}`")));
     if changes.is_empty() {
         let narrowed = head.params.iter().filter(|(name, param)| base.params.get(*name) != Some(param));
-        changes.extend(narrowed.map(|(name, _)| format!("`{name}` accepts less")));
+        changes.extend(narrowed.map(|(name, _)| match name.as_str() {
+            "" => "it refuses parameters that it does not list".to_owned(),
+            name => format!("`{name}` accepts less"),
+        }));
     }
     RULE.on_tool(head, format!("changed: {}", list(&changes, 8)))
 }

@@ -170,7 +170,7 @@ impl Resolver<'_> {
             ("", "vars") => first,
             ("", "%typeof") => type_of(&first).map_or(Value::Unknown, Value::text),
             ("", "callable") => test(&first, |kind| kind == "function"),
-            ("inspect", "isfunction" | "ismethod" | "isclass") => match &first {
+            ("inspect", "isfunction" | "ismethod" | "isroutine" | "isclass") => match &first {
                 Value::Object(object) => Value::Fact(object.is_class() && &*callee.name == "isclass"),
                 other => test(other, |kind| kind == "function" && &*callee.name != "isclass"),
             },
@@ -251,6 +251,9 @@ impl Resolver<'_> {
                 return Some(Value::Unknown);
             }
         }
+        if matches!(name, "includes" | "has" | "contains") {
+            return Some(self.contains(list, &first));
+        }
         let elements = self.elements(list);
         let apply = |this: &mut Self, element: &Value| {
             this.call(&first, Args::of([element.clone(), Value::Unknown]), at)
@@ -286,7 +289,7 @@ impl Resolver<'_> {
                 Value::list(self.pairs(list).into_iter().map(|(k, v)| Value::list([k, v])))
             }
             "pop" | "shift" | "at" => Value::any(elements),
-            "includes" | "has" | "contains" => self.contains(list, &first),
+
             "join" => self.join(list, &if first.is_null() { Value::text(",") } else { first.clone() }),
             _ => return None,
         })

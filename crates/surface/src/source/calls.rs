@@ -13,10 +13,10 @@ const MAX_CALL_DEPTH: usize = 32;
 /// A function is no longer followed once it has taken this many steps, its callees' included,
 /// without defining a tool. Each call that it has had earns it a little more, up to a ceiling, so
 /// a small helper can serve thousands of tools while a program that fans out is cut short.
-const STEPS: usize = 5_000;
+const STEPS: usize = 2_000;
 const STEPS_PER_CALL: usize = 100;
 const MAX_STEPS: usize = 300_000;
-const MAX_BLIND_CALLS: u32 = 200;
+const MAX_BLIND_CALLS: u32 = 50;
 
 /// Names that compilers and bundlers give to helpers whose meaning is known.
 pub const COMPILER_HELPERS: &[&str] = &[
@@ -40,7 +40,9 @@ pub struct Usage {
     pub class: Option<Value>,
     pub calls: u32,
     blind_calls: u32,
-    wasted: usize,
+    pub wasted: usize,
+    /// What it gave when it was last called with no data, which stands in once it is cut off.
+    last: Option<Value>,
     active: u8,
 }
 
@@ -192,16 +194,23 @@ impl Resolver<'_> {
         let told = |value: &Value| !matches!(value, Value::Unknown | Value::External(_) | Value::Null);
         let named = args.named.iter().map(|(_, value)| value);
         let is_top_level = closure.scope.vars.born <= self.files[closure.scope.file].scope.vars.born;
-        let blind = is_top_level && !args.plain.is_empty() && !args.plain.iter().chain(named).any(told);
+        let is_told = !is_top_level
+            || args.plain.iter().chain(named).any(|arg| told(arg) && !matches!(arg, Value::Function(_)));
+        let blind =
+            is_top_level && !args.plain.is_empty() && args.named.is_empty() && !args.plain.iter().any(told);
         let too_deep = self.call_depth >= MAX_CALL_DEPTH;
         let usage = self.usage(closure);
         let allowance = MAX_STEPS.min(STEPS + STEPS_PER_CALL * usage.calls as usize);
         if too_deep || usage.wasted > allowance {
+            if let Some(last) = usage.last.clone().filter(|_| !too_deep && !is_told) {
+                return last;
+            }
             self.skipped.insert((closure.scope.file, closure.function.id), closure.place());
-            return Value::Unknown;
+            // Like a call of something outside, it is taken to convert its arguments.
+            return external(&Value::Unknown, "".into(), Some(args));
         }
         if usage.active >= if blind { 1 } else { 3 } || (blind && usage.blind_calls >= MAX_BLIND_CALLS) {
-            return Value::Unknown;
+            return external(&Value::Unknown, "".into(), Some(args));
         }
         usage.calls += 1;
         usage.blind_calls += u32::from(blind);
@@ -210,17 +219,21 @@ impl Resolver<'_> {
         args.named.splice(0..0, closure.given.named.iter().cloned());
         let scope = self.scope(&closure.scope, false);
         let caller = std::mem::take(&mut self.frame);
-        let (steps, drafts) = (self.steps, self.sites.drafts.len());
+        let (steps, drafts) = (self.steps, self.sites.named.len());
         self.call_depth += 1;
         self.receive(closure, args, &scope);
         self.eval(&closure.function.body, &scope);
         self.call_depth -= 1;
-        let wasted = if self.sites.drafts.len() == drafts { self.steps - steps } else { 0 };
+        let wasted = if self.sites.named.len() == drafts { self.steps - steps } else { 0 };
         let usage = self.usage(closure);
         usage.wasted += wasted;
         usage.active -= 1;
         let frame = std::mem::replace(&mut self.frame, caller);
-        frame.yields.map_or_else(|| Value::any(frame.returns), Value::list)
+        let result = frame.yields.map_or_else(|| Value::any(frame.returns), Value::list);
+        if !is_told {
+            self.usage(closure).last = Some(result.clone());
+        }
+        result
     }
 
     /// Binds the receiver and the parameters.

@@ -29,6 +29,12 @@ impl Resolver<'_> {
 
     /// `callee(options)(subject)`, however it was written.
     fn decorator(&mut self, callee: &External, options: &Args, subject: Value, at: Place) -> Option<Value> {
+        // A Go option function, applied by the project's own helper.
+        if let (Value::Object(tool), true) = (&subject, callee.name.starts_with("With")) {
+            let option = external(&callee.owner, callee.name.clone(), Some(options.clone()));
+            let before = self.elements(&tool.own("%options").unwrap_or(Value::Null));
+            tool.put("%options", Value::list(before.into_iter().chain([option])));
+        }
         match &*callee.name {
             "list_tools" if !subject.is_null() => {
                 self.sites.listings.push((subject.clone(), callee.owner.clone(), at))
@@ -216,7 +222,9 @@ impl Resolver<'_> {
     fn go(&mut self, callee: &External, args: &Args, at: Place) -> Option<Value> {
         match &*callee.name {
             "NewTool" | "NewToolWithRawSchema" | "MustTool" | "NewServerTool" | "RegisterTool"
-                if !args.plain.is_empty() =>
+                if args.at(0).as_text().is_some()
+                    || (!args.plain.is_empty()
+                        && !matches!(&*callee.name, "NewServerTool" | "RegisterTool")) =>
             {
                 let config = self.record([("name", args.at(0))], at);
                 let mut options = Vec::new();

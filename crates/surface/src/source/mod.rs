@@ -32,6 +32,8 @@ use value::{Place, Value};
 /// Evaluation gets this many steps, and more for each byte that it loads, so its cost is linear.
 const FUEL: usize = 1_000_000;
 const FUEL_PER_BYTE: usize = 4;
+/// What each file and each entry point has even when the rest is spent.
+const RESERVE: usize = 20_000;
 
 #[derive(Default)]
 pub struct Resolved {
@@ -88,7 +90,11 @@ pub fn resolve(snapshot: &Snapshot, roots: &[String]) -> Resolved {
         depth: 0,
         call_depth: 0,
     };
+    // A bundle may use up every step, so the largest files go last.
+    let mut roots: Vec<_> = roots.iter().collect();
+    roots.sort_by_cached_key(|root| snapshot.text(root).map_or(0, |text| text.len() >> 18));
     for root in roots {
+        resolver.refuel(RESERVE);
         resolver.load(root);
     }
     resolver.sweep();
@@ -112,6 +118,10 @@ pub fn resolve(snapshot: &Snapshot, roots: &[String]) -> Resolved {
 }
 
 impl Resolver<'_> {
+    fn refuel(&mut self, least: usize) {
+        self.fuel = self.fuel.max(least);
+    }
+
     /// Takes `steps` from what is left, and says whether there were enough.
     fn spend(&mut self, steps: usize) -> bool {
         self.fuel = self.fuel.saturating_sub(steps);

@@ -250,8 +250,9 @@ impl Resolver<'_> {
             (Value::Object(object), Value::Text(name)) if !object.open.get() => {
                 Value::Bool(stored(collection, name).is_some())
             }
-            (Value::List(_), _) => {
-                let answers: Vec<_> = self.elements(collection).iter().map(|e| equal(e, wanted)).collect();
+            (Value::List(items), _) => {
+                self.spend(items.borrow().len() / 16);
+                let answers: Vec<_> = items.borrow().iter().map(|e| equal(e, wanted)).collect();
                 match answers.contains(&Some(true)) {
                     false if answers.contains(&None) => Value::Unknown,
                     found => Value::Bool(found),

@@ -1,7 +1,7 @@
 //! The record of what was registered, and the tools that no call announces: literals, subclasses
 //! and the replies to `tools/list`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use proofrun_syntax::Language;
@@ -45,6 +45,8 @@ const SITE_WORDS: &[&str] = &[
     "toolplain",
     "tools",
     "tools/list",
+    "tool{",
+    "newservertool",
     "createmcpserver",
     "parameters",
 ];
@@ -107,6 +109,8 @@ pub struct Sites {
     pub listings: Vec<(Value, Value, Place)>,
     classes: Vec<(Value, Place)>,
     origins: HashMap<Name, Place>,
+    /// Each name with the line that registered it. Only code that adds to this is getting anywhere.
+    pub named: HashSet<(Place, Name, Option<usize>)>,
 }
 
 impl Sites {
@@ -137,6 +141,10 @@ impl Resolver<'_> {
         let [name, config, function] = parts;
         let written = if name.is_null() { self.field(&config, "name") } else { name.clone() };
         let origin = written.as_text().and_then(|name| self.sites.origins.get(name).copied());
+        let own = if written.is_null() { function.identity() } else { None };
+        if own.is_some() || written.as_text().is_some() {
+            self.sites.named.insert((at, written.spelled().unwrap_or_default(), own));
+        }
         let draft = self.draft(role, config, at);
         (draft.name, draft.function, draft.server, draft.origin) = (name, function, server.clone(), origin);
     }
@@ -266,7 +274,16 @@ impl Resolver<'_> {
             let instance = self.instance_of(&class, at);
             self.register(Role::Wrapped, &Value::Null, [Value::Null, instance, Value::Null], at);
         }
-        for (handler, server, at) in std::mem::take(&mut self.sites.listings) {
+        // Each handler gets fresh steps, so one line may supply only a few.
+        let mut asked: HashMap<Place, usize> = HashMap::new();
+        for (handler, server, at) in std::mem::take(&mut self.sites.listings).into_iter().rev() {
+            let times = asked.entry(at).and_modify(|times| *times += 1).or_insert(1);
+            if *times > 8 {
+                self.cut_short.get_or_insert(at);
+                continue;
+            }
+            self.refuel(super::FUEL);
+            self.files.iter_mut().flat_map(|file| &mut file.usage).for_each(|usage| usage.wasted = 0);
             let reply = self.call(&handler, Args::of([Value::Unknown, Value::Unknown]), at);
             let before = self.sites.drafts.len();
             for one in reply.present() {

@@ -3,7 +3,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use proofrun_syntax::form::{Name, Outline, Receiver};
+use proofrun_syntax::Language;
+use proofrun_syntax::form::{Expr, Name, Outline, Param, Receiver};
 
 use super::Resolver;
 use super::sites::is_site_word;
@@ -35,19 +36,28 @@ impl Resolver<'_> {
                     .mentions
                     .iter()
                     .for_each(|name| mentioned_by.entry(name).or_default().push((file, id)));
-                if outline.name.as_deref() == Some("main") {
+                if outline.name.as_deref() == Some("main") && !self.is_go(file) {
                     entries.push((file, id));
                 }
             }
         }
-        for (_, functions) in mentioned_by.iter().filter(|(name, _)| is_site_word(name)) {
-            order.extend(functions);
+        for (name, functions) in mentioned_by.iter().filter(|(name, _)| is_site_word(name)) {
+            // In Go these are only the names of variables and fields.
+            let is_plain = ["tool", "tools", "parameters", "inputschema"]
+                .iter()
+                .any(|word| name.eq_ignore_ascii_case(word));
+            order.extend(functions.iter().filter(|key| !is_plain || !self.is_go(key.0)));
         }
         order.sort_unstable();
         order.dedup();
         let mut seen: HashSet<_> = order.iter().copied().collect();
-        let mut next = 0;
+        let (mut next, sites) = (0, order.len());
         while let Some(&(file, id)) = order.get(next) {
+            next += 1;
+            // A Go tool counts where it is built, so a distant caller matters only if it can pass a name.
+            if self.is_go(file) && next > sites && !self.takes_data((file, id)) {
+                continue;
+            }
             let outline = &self.files[file].module.outlines[id];
             let class = self.files[file].usage[id].class.as_ref().and_then(|class| match class {
                 Value::Object(object) => match &object.kind {
@@ -63,11 +73,24 @@ impl Resolver<'_> {
             let callers = name.and_then(|name| mentioned_by.remove(name)).unwrap_or_default();
             let outer = callers.into_iter().chain(outline.parent.map(|parent| (file, parent)));
             order.extend(outer.filter(|key| seen.insert(*key)));
-            next += 1;
         }
         order.retain(|key| !entries.contains(key));
         order.extend(entries);
         order
+    }
+
+    fn is_go(&self, file: usize) -> bool {
+        self.files[file].language == Language::Go
+    }
+
+    /// Whether a function takes text or a list, or is a closure.
+    fn takes_data(&self, (file, id): FunctionKey) -> bool {
+        let Value::Function(closure) = &self.files[file].usage[id].closure else { return true };
+        let is_data = |param: &Param| match &param.annotation {
+            Some(Expr::Name(kind)) => &**kind == "string",
+            other => matches!(other, Some(Expr::Index(..))),
+        };
+        closure.function.name.is_none() || closure.function.params.iter().any(is_data)
     }
 
     /// Callers run before the helpers that they call, so that a helper gets real arguments.
@@ -100,6 +123,7 @@ impl Resolver<'_> {
 
     fn run_unprompted(&mut self, key: FunctionKey, closure: &Closure) {
         self.forced = Some(key);
+        self.refuel(super::RESERVE);
         let this = match (self.files[key.0].usage[key.1].class.clone(), &closure.function.receiver) {
             (_, Receiver::None) | (None, _) => Value::Unknown,
             (Some(class), _) => self.instance_of(&class, closure.place()),

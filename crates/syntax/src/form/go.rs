@@ -234,6 +234,10 @@ fn composite(l: &mut Lowering, kind: Option<Node>, body: Node) -> Expr {
         }
         _ => inner(l, node),
     };
+    if kind.is_some_and(|kind| l.text(kind).ends_with("Tool")) {
+        // The bare name would not tell a literal from a field that is only read.
+        l.mention("Tool{");
+    }
     let mut entries = Vec::new();
     for entry in children(body) {
         entries.push(match (entry.kind(), children(entry).as_slice()) {
