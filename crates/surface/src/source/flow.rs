@@ -83,6 +83,7 @@ impl Resolver<'_> {
     }
 
     fn overwrite(&mut self, vars: &Rc<Object>, name: Name, value: Value) {
+        let value = self.gathered(value);
         let before = vars.fields.borrow_mut().insert(name.clone(), value);
         if vars.born <= self.branch.since {
             self.branch.undo.push((vars.clone(), name, before));

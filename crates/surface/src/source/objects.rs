@@ -160,7 +160,7 @@ impl Resolver<'_> {
                         Some(_) if unlikely && !value.has_list() => {}
                         None if unlikely && (key.spelled().is_none() || !self.is_worth_keeping(&value)) => {}
                         Some(before) if uncertain => {
-                            object.put(name.clone(), Value::any([before, value.clone()]))
+                            object.put(name.clone(), self.gathered(Value::any([before, value.clone()])))
                         }
                         _ => object.put(name.clone(), value.clone()),
                     }
@@ -237,11 +237,27 @@ impl Resolver<'_> {
             }
         }
         if value.alternatives().len() > 1 {
-            // Alternatives often share most of their elements.
+            // Alternatives share most of their elements. Kept apart, a list that grows under a
+            // condition would double at every turn of a loop.
             let mut seen = HashSet::new();
-            elements.retain(|element| element.identity().is_none_or(|id| seen.insert(id)));
+            elements.retain(|element| {
+                let id = if let Value::Either(all) = element {
+                    Some(Rc::as_ptr(all).addr())
+                } else {
+                    element.identity()
+                };
+                seen.insert((id, element.spelled(), element.is_null()))
+            });
         }
         elements
+    }
+
+    /// Makes one list of a value that may be any of many.
+    pub(super) fn gathered(&mut self, value: Value) -> Value {
+        if value.alternatives().iter().filter(|one| one.has_list()).count() <= 3 {
+            return value;
+        }
+        Value::list(self.elements(&value))
     }
 
     pub(super) fn contains(&mut self, collection: &Value, wanted: &Value) -> Value {

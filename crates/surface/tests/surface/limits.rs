@@ -39,6 +39,17 @@ fn values_that_double_run_out_of_steps() {
 }
 
 #[test]
+fn a_list_that_grows_under_a_condition_stays_small() {
+    let names: Vec<_> = (0..60).map(|n| format!("'t{n}'")).collect();
+    let code = format!(
+        "{FAST_MCP}on = []\nfor n in [{}]:\n    if flag(n):\n        on = on + [n]\nfor n in on:\n    app.add_tool(print, name=n)\n",
+        names.join(",")
+    );
+    let found = list(&[("s.py", &code)]);
+    assert_eq!((found.tools.len(), found.ledger.excluded().len()), (60, 0));
+}
+
+#[test]
 fn cycles_end() {
     let files = [
         ("a.py", &*format!("from b import N\nM = N\n{FAST_MCP}app.add_tool(print, name=M)\n")),
