@@ -67,15 +67,16 @@ impl Resolver<'_> {
         Some(subject)
     }
 
+    /// Notes a tool that is built here, and gives it as the call's value.
+    fn define(&mut self, role: Role, config: Rc<Object>, at: Place) -> Value {
+        let tool = Value::Object(config);
+        self.register(role, &Value::Null, [Value::Null, tool.clone(), Value::Null], at);
+        tool
+    }
+
     fn wrap(&mut self, config: Rc<Object>, function: Value, at: Place) -> Value {
         config.put("func", function);
-        self.register(
-            Role::Wrapped,
-            &Value::Null,
-            [Value::Null, Value::Object(config.clone()), Value::Null],
-            at,
-        );
-        Value::Object(config)
+        self.define(Role::Wrapped, config, at)
     }
 
     fn python(&mut self, callee: &External, args: &Args, at: Place) -> Option<Value> {
@@ -125,13 +126,7 @@ impl Resolver<'_> {
                 if let Some(function) = named(&["func", "function"]) {
                     return Some(self.wrap(config, function, at));
                 }
-                self.register(
-                    Role::Defined,
-                    &Value::Null,
-                    [Value::Null, Value::Object(config.clone()), Value::Null],
-                    at,
-                );
-                Some(Value::Object(config))
+                Some(self.define(Role::Defined, config, at))
             }
             "mount" | "import_server" => {
                 let (prefix, child) = match first {
@@ -239,13 +234,7 @@ impl Resolver<'_> {
                     }
                 }
                 config.put("%options", Value::list(options));
-                self.register(
-                    Role::Typed,
-                    &Value::Null,
-                    [Value::Null, Value::Object(config.clone()), Value::Null],
-                    at,
-                );
-                Some(Value::Object(config))
+                Some(self.define(Role::Typed, config, at))
             }
             "AddTool" | "AddTools" => {
                 let given =
@@ -272,13 +261,7 @@ impl Resolver<'_> {
             (owner, "new" | "new_with_raw") if owner.external_name() == "Tool" => {
                 let config = self
                     .record(["name", "description", "inputSchema"].into_iter().zip(args.plain.clone()), at);
-                self.register(
-                    Role::Typed,
-                    &Value::Null,
-                    [Value::Null, Value::Object(config.clone()), Value::Null],
-                    at,
-                );
-                Some(Value::Object(config))
+                Some(self.define(Role::Typed, config, at))
             }
             (Value::Object(tool), "annotate" | "with_annotations") => {
                 tool.put("annotations", args.at(0));

@@ -110,19 +110,7 @@ fn named_type(l: &mut Lowering, name: Node, kind: Node) -> Expr {
     Expr::Class(Arc::new(class))
 }
 
-fn all(l: &mut Lowering, node: Node) -> Vec<Expr> {
-    children(node).into_iter().map(|child| expr(l, child)).collect()
-}
-
-fn part(l: &mut Lowering, node: Node, name: &str) -> Expr {
-    field(node, name).map_or(Expr::Null, |child| expr(l, child))
-}
-
-fn inner(l: &mut Lowering, node: Node) -> Expr {
-    first(node).map_or(Expr::Null, |child| expr(l, child))
-}
-
-fn expr(l: &mut Lowering, node: Node) -> Expr {
+pub(super) fn expr(l: &mut Lowering, node: Node) -> Expr {
     l.nested(node, Expr::Unknown, |l| match node.kind() {
         "identifier" | "type_identifier" | "package_identifier" => Expr::Name(l.name(node)),
         "interpreted_string_literal" => l.quoted(node),

@@ -21,19 +21,7 @@ fn statements(l: &mut Lowering, node: Node) -> Vec<Expr> {
     nodes.into_iter().map(|child| expr(l, child)).collect()
 }
 
-fn all(l: &mut Lowering, node: Node) -> Vec<Expr> {
-    children(node).into_iter().map(|child| expr(l, child)).collect()
-}
-
-fn part(l: &mut Lowering, node: Node, name: &str) -> Expr {
-    field(node, name).map_or(Expr::Null, |child| expr(l, child))
-}
-
-fn inner(l: &mut Lowering, node: Node) -> Expr {
-    first(node).map_or(Expr::Null, |child| expr(l, child))
-}
-
-fn expr(l: &mut Lowering, node: Node) -> Expr {
+pub(super) fn expr(l: &mut Lowering, node: Node) -> Expr {
     l.nested(node, Expr::Unknown, |l| match node.kind() {
         "identifier" | "this" | "shorthand_property_identifier" => Expr::Name(l.name(node)),
         "string" => l.quoted(node),

@@ -8,6 +8,8 @@ use crate::Node;
 
 pub(super) struct Lowering<'t> {
     source: &'t str,
+    /// The language's lowering of any node.
+    expr: fn(&mut Lowering, Node) -> Expr,
     module: Module,
     names: HashMap<&'t str, Name>,
     /// The functions being lowered, innermost last.
@@ -18,7 +20,7 @@ pub(super) struct Lowering<'t> {
 }
 
 impl<'t> Lowering<'t> {
-    pub fn new(source: &'t str, root: Node) -> Self {
+    pub fn new(source: &'t str, root: Node, expr: fn(&mut Lowering, Node) -> Expr) -> Self {
         let statements = if root.is_error() { vec![root] } else { children(root) };
         let damaged = statements.into_iter().filter(Node::has_error).map(|statement| Damage {
             line: line(first_error(statement)),
@@ -27,6 +29,7 @@ impl<'t> Lowering<'t> {
         });
         Self {
             source,
+            expr,
             module: Module { damaged: damaged.collect(), ..Module::default() },
             names: HashMap::new(),
             open: Vec::new(),
@@ -128,6 +131,21 @@ impl<'t> Lowering<'t> {
         }
         Expr::Text(unescape(text).into())
     }
+}
+
+/// Every child, lowered.
+pub(super) fn all(l: &mut Lowering, node: Node) -> Vec<Expr> {
+    children(node).into_iter().map(|child| (l.expr)(l, child)).collect()
+}
+
+/// The child called `name`, lowered.
+pub(super) fn part(l: &mut Lowering, node: Node, name: &str) -> Expr {
+    field(node, name).map_or(Expr::Null, |child| (l.expr)(l, child))
+}
+
+/// The first child, lowered.
+pub(super) fn inner(l: &mut Lowering, node: Node) -> Expr {
+    first(node).map_or(Expr::Null, |child| (l.expr)(l, child))
 }
 
 fn first_error(mut node: Node) -> Node {

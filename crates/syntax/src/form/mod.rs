@@ -233,12 +233,15 @@ pub fn lower(language: Language, text: &str) -> Option<Module> {
     let text = emptied.as_deref().unwrap_or(text);
     let tree = language.parse(text)?;
     let root = tree.root_node();
-    let mut lowering = Lowering::new(text, root);
-    let body = match language {
-        Language::Python => python::module(&mut lowering, root),
-        Language::JavaScript | Language::TypeScript => javascript::module(&mut lowering, root),
-        Language::Go => go::module(&mut lowering, root),
-        Language::Rust => rust::module(&mut lowering, root),
+    let run = |expr, module: fn(&mut Lowering, crate::Node) -> Vec<Expr>| {
+        let mut lowering = Lowering::new(text, root, expr);
+        let body = module(&mut lowering, root);
+        lowering.finish(body)
     };
-    Some(lowering.finish(body))
+    Some(match language {
+        Language::Python => run(python::expr, python::module),
+        Language::JavaScript | Language::TypeScript => run(javascript::expr, javascript::module),
+        Language::Go => run(go::expr, go::module),
+        Language::Rust => run(rust::expr, rust::module),
+    })
 }

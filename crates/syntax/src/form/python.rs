@@ -10,19 +10,7 @@ pub(super) fn module(l: &mut Lowering, root: Node) -> Vec<Expr> {
     all(l, root)
 }
 
-fn all(l: &mut Lowering, node: Node) -> Vec<Expr> {
-    children(node).into_iter().map(|child| expr(l, child)).collect()
-}
-
-fn part(l: &mut Lowering, node: Node, name: &str) -> Expr {
-    field(node, name).map_or(Expr::Null, |child| expr(l, child))
-}
-
-fn inner(l: &mut Lowering, node: Node) -> Expr {
-    first(node).map_or(Expr::Null, |child| expr(l, child))
-}
-
-fn expr(l: &mut Lowering, node: Node) -> Expr {
+pub(super) fn expr(l: &mut Lowering, node: Node) -> Expr {
     l.nested(node, Expr::Unknown, |l| match node.kind() {
         "identifier" => Expr::Name(l.name(node)),
         "string" => string(l, node),

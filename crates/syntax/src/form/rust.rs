@@ -126,23 +126,11 @@ fn pattern(l: &mut Lowering, node: Node) -> Pattern {
     })
 }
 
-fn all(l: &mut Lowering, node: Node) -> Vec<Expr> {
-    children(node).into_iter().map(|child| expr(l, child)).collect()
-}
-
 fn plain(l: &mut Lowering, node: Option<Node>) -> Vec<Item> {
     node.map(|node| all(l, node)).unwrap_or_default().into_iter().map(Item::Plain).collect()
 }
 
-fn part(l: &mut Lowering, node: Node, name: &str) -> Expr {
-    field(node, name).map_or(Expr::Null, |child| expr(l, child))
-}
-
-fn inner(l: &mut Lowering, node: Node) -> Expr {
-    first(node).map_or(Expr::Null, |child| expr(l, child))
-}
-
-fn expr(l: &mut Lowering, node: Node) -> Expr {
+pub(super) fn expr(l: &mut Lowering, node: Node) -> Expr {
     l.nested(node, Expr::Unknown, |l| match node.kind() {
         "identifier" if l.text(node) == "None" => Expr::Null,
         "identifier" | "type_identifier" | "primitive_type" | "self" => Expr::Name(l.name(node)),
