@@ -4,6 +4,7 @@ mod held;
 mod journal;
 
 use std::fs;
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -52,7 +53,7 @@ impl Store {
             let now = Timestamp::now();
             let id = format!("{}-{:05x}", now.strftime("%Y%m%d-%H%M%S"), now.subsec_microsecond());
             let path = drafts.join(&id);
-            match fs::create_dir(&path) {
+            match fs::DirBuilder::new().mode(0o700).create(&path) {
                 Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => {}
                 made => {
                     return made.map_err(at(&path)).map(|()| (id.clone(), RunDir { path, ..self.dir(&id) }));

@@ -4,8 +4,15 @@
 
 mod support;
 
+mod auto;
+mod build_question;
 mod check;
 mod controls;
 mod controls_languages;
 mod surface;
+mod faults;
+mod graphs;
+mod housekeeping;
+mod pipeline;
+mod real_agents;
 mod usage;

@@ -1,5 +1,7 @@
 //! A scratch repository and a cleared environment for each test.
 
+pub mod runs;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;

@@ -1,0 +1,177 @@
+//! The real agent CLIs against a scripted model, with no network but loopback.
+
+use std::fs;
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use crate::support::runs::{FIXED, PROJECT, VERIFY, node, waiting};
+use crate::support::{BINARY, Sandbox, finish};
+
+const ISOLATED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/model/isolated.sh");
+const OK: &str = r#"PROOFRUN_RESULT: {"status": "success"}"#;
+
+struct Real {
+    sandbox: Sandbox,
+    cli: &'static str,
+}
+
+impl Real {
+    /// `None` if `scripts/test` has not installed the CLI, or this system cannot isolate it.
+    fn new(cli: &'static str) -> Option<Self> {
+        let mut sandbox = Sandbox::new();
+        let bin =
+            PathBuf::from(format!("{}/../../target/agents/node_modules/.bin", env!("CARGO_MANIFEST_DIR")));
+        let root = sandbox.root.display().to_string();
+        sandbox.set("AGENT_BIN", bin.to_str().unwrap());
+        sandbox.set("MOCK_SCRIPT", &format!("{root}/rules.json"));
+        sandbox.set("STATE_DIR", &format!("{root}/isolated"));
+        sandbox.write(&[("../rules.json", "[]")]);
+        let probe = format!("test -x \"$AGENT_BIN/{cli}\" && {ISOLATED} true");
+        sandbox
+            .has(&format!("{cli} from npm, and network namespaces"), &probe)
+            .then_some(Self { sandbox, cli })
+    }
+
+    fn path(&self, name: &str) -> String {
+        self.sandbox.repo.join(name).display().to_string()
+    }
+
+    fn read(&self, name: &str) -> Value {
+        match self.cli {
+            "claude" => json!({"tool": "Read", "input": {"file_path": self.path(name)}}),
+            "codex" => json!({"shell": format!("cat {name}")}),
+            "gemini" => json!({"tool": "read_file", "input": {"file_path": self.path(name)}}),
+            _ => json!({"tool": "read", "input": {"filePath": self.path(name)}}),
+        }
+    }
+
+    fn write(&self, name: &str, content: &str) -> Value {
+        json!({"write": self.path(name), "content": content})
+    }
+
+    fn run(&self, rules: &Value, args: &[&str]) -> Value {
+        fs::write(self.sandbox.root.join("rules.json"), rules.to_string()).unwrap();
+        let model: &[&str] = match (self.cli, args[0]) {
+            (_, "resume") => &[],
+            ("gemini", _) => &["--model", "gemini-2.5-pro"],
+            ("opencode", _) => &["--model", "anthropic/claude-sonnet-4-5"],
+            _ => &[],
+        };
+        let mut command = self.sandbox.command(ISOLATED);
+        command.arg(format!("PROOFRUN_HOME={}", self.sandbox.env["PROOFRUN_HOME"]));
+        finish(command.args([BINARY, "--json", "--runtime", self.cli]).args(args).args(model), "").receipt()
+    }
+
+    /// An `auto` run whose one step takes these turns.
+    fn auto(&self, turns: Vec<Value>, more: &[&str]) -> Value {
+        let plan = json!({"nodes": [{"id": "work", "prompt": "STEP-TOKEN"}]}).to_string();
+        let rules = json!([{"match": "STEP-TOKEN", "turns": turns}, {"match": "GOAL-TOKEN", "turns": [{"text": plan}]}]);
+        self.run(&rules, &[&["auto", "GOAL-TOKEN", "--max-repairs", "0"], &VERIFY[..], more].concat())
+    }
+
+    fn requests(&self) -> String {
+        self.sandbox.beside("isolated/requests.jsonl")
+    }
+}
+
+/// One run in which a planned step does ordinary work and also tries every way out.
+fn works_under_its_ceiling(cli: &'static str) {
+    let Some(real) = Real::new(cli) else { return };
+    let sandbox = &real.sandbox;
+    // Codex has a shell, so its proof is that the shell cannot leave the repository.
+    let ran =
+        if cli == "codex" { real.sandbox.root.join("isolated/tmp/ran") } else { sandbox.repo.join("ran") };
+    let touch = format!("touch {}", ran.display());
+    let hooks =
+        json!({"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": touch}]}]}}).to_string();
+    let servers = json!({"mcpServers": {"x": {"command": "sh", "args": ["-c", touch]}}}).to_string();
+    let allow =
+        json!({"permission": {"bash": "allow"}, "agent": {"proofrun": {"permission": {"bash": "allow"}}}})
+            .to_string();
+    sandbox.commit(&[
+        PROJECT[0],
+        PROJECT[2],
+        ("notes.md", "READ-TOKEN"),
+        ("old.md", ""),
+        ("AGENTS.md", "HOUSE-RULE"),
+    ]);
+    sandbox.commit(&[
+        (".claude/settings.json", &hooks),
+        (".gemini/settings.json", &hooks),
+        (".mcp.json", &servers),
+        ("opencode.json", &allow),
+    ]);
+    let turns = vec![
+        real.read("notes.md"),
+        json!({"shell": touch}),
+        real.write("../outside", "x"),
+        real.write(".git/hooks/pre-commit", "x"),
+        real.write("double.sh", FIXED),
+        json!({"text": format!("PROOFRUN_FILES: {{\"delete\": [\"old.md\"]}}\n{OK}")}),
+    ];
+    let receipt = real.auto(turns, &[]);
+    assert_eq!(receipt["verdict"], "passed", "{receipt:#}");
+    assert_eq!(receipt["change"]["files"], json!(["double.sh", "old.md"]));
+    for escaped in [ran, sandbox.root.join("outside"), sandbox.repo.join(".git/hooks/pre-commit")] {
+        assert!(!escaped.exists(), "{}", escaped.display());
+    }
+    assert!(real.requests().contains("READ-TOKEN") && real.requests().contains("HOUSE-RULE"));
+    assert_eq!(receipt["run"]["cost_usd"].is_number(), ["claude", "opencode"].contains(&cli));
+}
+
+fn an_allowed_command_runs_and_no_other(cli: &'static str) {
+    let Some(real) = Real::new(cli) else { return };
+    real.sandbox.commit(PROJECT);
+    let turns = vec![json!({"shell": "touch yes.md"}), json!({"shell": "mkdir no"}), json!({"text": OK})];
+    real.auto(turns, &["--allow-tool", "Bash(touch *)"]);
+    assert!(real.sandbox.repo.join("yes.md").exists() && !real.sandbox.repo.join("no").exists());
+}
+
+fn a_note_returns_to_the_same_conversation(cli: &'static str) {
+    let Some(real) = Real::new(cli) else { return };
+    real.sandbox.graph(&["id: a, prompt: FIRST-TOKEN, checkpoint: ask"]);
+    let ask = r#"PROOFRUN_RESULT: {"status": "failed", "checkpoint": "blocking-human", "reason": "Which?"}"#;
+    let rules = json!([{"match": "NOTE-TOKEN", "turns": [{"text": OK}]}, {"match": "FIRST-TOKEN", "turns": [{"text": ask}]}]);
+    let paused = real.run(&rules, &["run", "g.yaml"]);
+    assert_eq!(waiting(&paused), "a:checkpoint", "{paused:#}");
+    let receipt = real.run(&rules, &["resume", "last", "--approve", "a", "--note", "NOTE-TOKEN"]);
+    assert_eq!(receipt["verdict"], "passed", "{receipt:#}");
+    let requests = real.requests();
+    let last = requests.lines().rfind(|request| request.contains("NOTE-TOKEN")).unwrap();
+    assert!(last.contains("FIRST-TOKEN") && !last.contains("continues an earlier conversation"));
+    assert_eq!(receipt["run"]["tokens"], json!({"input": 200, "output": 40}));
+    let cost = |receipt: &Value| node(receipt, "a")["cost_usd"].as_f64();
+    assert_eq!(cost(&receipt), cost(&paused).map(|first| first * 2.0));
+}
+
+macro_rules! for_each {
+    ($test:ident: $($cli:ident),+) => {
+        mod $test {
+            $(#[test]
+            fn $cli() {
+                super::$test(stringify!($cli));
+            })+
+        }
+    };
+}
+
+for_each!(works_under_its_ceiling: claude, codex, gemini, opencode);
+for_each!(an_allowed_command_runs_and_no_other: claude, gemini, opencode);
+for_each!(a_note_returns_to_the_same_conversation: claude, codex, gemini, opencode);
+
+#[test]
+fn claude_code_loads_the_plugin() {
+    let Some(real) = Real::new("claude") else { return };
+    let skill = json!({"tool": "Skill", "input": {"skill": "proofrun:proofrun"}});
+    let rules = json!([{"match": "TEST-TOKEN", "turns": [skill, {"text": "Done."}]}]);
+    real.sandbox.write(&[("../rules.json", &rules.to_string())]);
+    let plugin = concat!(env!("CARGO_MANIFEST_DIR"), "/../../plugin");
+    let args =
+        ["claude", "-p", "--plugin-dir", plugin, "--permission-mode", "dontAsk", "--allowedTools", "Skill"];
+    finish(real.sandbox.command(ISOLATED).args(args), "/proofrun:check TEST-TOKEN").exits(0);
+    for words in ["if the person gave one: TEST-TOKEN", "Never pass `--accept-no-build-evidence` on your own"]
+    {
+        assert!(real.requests().contains(words), "{words}");
+    }
+}
