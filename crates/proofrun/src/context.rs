@@ -7,7 +7,7 @@ use proofrun_engine::Store;
 use proofrun_process::{Env, Runner, create_private_dir, kept_under};
 use proofrun_receipt::{Actor, Receipt};
 
-use crate::args::Shared;
+use crate::args::{Format, Shared};
 use crate::exit::{Code, Result, usage};
 use crate::terminal;
 
@@ -78,10 +78,19 @@ impl Context {
 
     /// Prints a receipt as text, or as JSON under `--json`, and gives its exit code.
     pub fn conclude(&self, receipt: &Receipt) -> Code {
-        if self.shared.json {
-            terminal::json(receipt);
-        } else {
-            terminal::rendered(&proofrun_report::text(receipt, terminal::style(&io::stdout(), &self.env)));
+        self.conclude_as(Format::Text, receipt)
+    }
+
+    pub fn conclude_as(&self, format: Format, receipt: &Receipt) -> Code {
+        match format {
+            Format::Sarif => terminal::json(&proofrun_report::sarif(receipt)),
+            Format::Json => terminal::json(receipt),
+            _ if self.shared.json => terminal::json(receipt),
+            Format::Markdown => terminal::rendered(&proofrun_report::markdown(receipt)),
+            Format::Html => terminal::rendered(&proofrun_report::html(receipt)),
+            Format::Text => {
+                terminal::rendered(&proofrun_report::text(receipt, terminal::style(&io::stdout(), &self.env)))
+            }
         }
         receipt.verdict.into()
     }

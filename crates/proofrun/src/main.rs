@@ -5,13 +5,16 @@ mod args;
 mod commands;
 mod context;
 mod exit;
+mod help;
 mod launch;
 mod progress;
+#[cfg(test)]
+mod reference;
 mod terminal;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::FromArgMatches;
 
 use crate::args::Cli;
 use crate::context::Context;
@@ -23,7 +26,7 @@ fn main() -> ExitCode {
             .map_or(Code::Broken, |()| Code::Passed)
             .into();
     }
-    let cli = match Cli::try_parse() {
+    let cli = match help::command().try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
         Err(error) => {
             let _ = error.print();

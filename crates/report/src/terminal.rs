@@ -1,5 +1,7 @@
 //! What a terminal may be sent: colour, wrapped lines, and no control characters from anyone else.
 
+use proofrun_receipt::Verdict;
+
 /// `text` without the characters that would let it drive a terminal or reorder what is shown.
 pub fn plain(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
@@ -26,6 +28,16 @@ pub enum Tone {
     Bad,
     Wait,
     Quiet,
+}
+
+impl Tone {
+    pub fn of(verdict: Option<Verdict>) -> Self {
+        match verdict {
+            Some(Verdict::Passed) => Self::Good,
+            Some(Verdict::Failed) => Self::Bad,
+            _ => Self::Wait,
+        }
+    }
 }
 
 /// What the terminal can show. The default is for a pipe: no colour, no wrapping.

@@ -1,186 +1,29 @@
-//! The receipt for a terminal: the verdict, what proves it, what does not, the cost, what to do.
+//! The receipt for a terminal.
 
-use std::collections::BTreeMap;
+use proofrun_receipt::Receipt;
 
-use proofrun_receipt::{
-    Answer, Checked, Gap, Level, NodeState, Receipt, RunSummary, Stage, Verdict, count, list, name_of,
-};
+use crate::sections::{one_line, sections};
+use crate::{Style, Tone};
 
-use crate::{Style, Tone, cost, elapsed, plain, tally};
-
-/// The most items that one section lists. The JSON receipt has them all.
-const MOST: usize = 12;
 const LABEL: usize = 12;
 
 pub fn text(receipt: &Receipt, style: Style) -> String {
-    let tone = match receipt.verdict {
-        Some(Verdict::Passed) => Tone::Good,
-        Some(Verdict::Failed) => Tone::Bad,
-        _ => Tone::Wait,
-    };
-    let mut page = Page { style, out: String::new() };
+    let mut out = String::new();
     for line in style.wrap(&one_line(&receipt.headline), 0) {
-        page.out += &(style.paint(tone, &line) + "\n");
+        out += &(style.paint(Tone::of(receipt.verdict), &line) + "\n");
     }
-    page.out.push('\n');
-    let checked = &receipt.checked;
-    if let Some(change) = &checked.change {
-        let files = count(change.files.len(), "file");
-        page.section(
-            "Change",
-            [one_line(format!("{files}: {}", list(&change.files, 5)).trim_end_matches(": "))],
-        );
-    }
-    page.section("Evidence", evidence(receipt));
-    if let Some(run) = checked.command.as_ref().filter(|run| !run.passed()) {
-        let lines: Vec<_> = run.output.trim_end().lines().collect();
-        page.section("Output", [lines[lines.len().saturating_sub(MOST)..].join("\n")]);
-    }
-    page.section(
-        "Tools",
-        checked.tools.iter().map(|tool| {
-            let (change, effect) = (name_of(&tool.change), name_of(&tool.effect));
-            one_line(&format!("{change} {} ({effect}) at {}", tool.name, tool.source_ref))
-        }),
-    );
-    for (label, level) in [("Blocked", Level::Block), ("Review", Level::Review), ("Notes", Level::Note)] {
-        page.section(label, findings(checked, level));
-    }
-    page.section("Not checked", checked.ledger.open_gaps().map(gap));
-    page.section("Accepted", accepted(checked));
-    page.section("Ledger", ledger(checked));
-    if let Some(run) = &receipt.run {
-        run_sections(&mut page, run);
+    out.push('\n');
+    let mut put = |label: &str, lines: Vec<String>| {
+        for (index, line) in lines.iter().enumerate() {
+            let label = format!("{:LABEL$}", if index == 0 { label } else { "" });
+            out += format!("  {}{line}", style.paint(Tone::Quiet, &label)).trim_end();
+            out.push('\n');
+        }
+    };
+    for section in sections(receipt) {
+        put(section.label, section.short().flat_map(|item| style.wrap(&item, LABEL + 2)).collect());
     }
     // Never wrapped: it ends in a command that people copy.
-    page.style.width = None;
-    page.section("Next", [receipt.next_action.clone()]);
-    page.out
-}
-
-struct Page {
-    style: Style,
-    out: String,
-}
-
-impl Page {
-    fn section(&mut self, label: &str, items: impl IntoIterator<Item = String>) {
-        let mut items = items.into_iter();
-        let mut shown: Vec<_> = items.by_ref().take(MOST).collect();
-        match items.count() {
-            0 => {}
-            more => shown.push(format!("and {more} more; --json lists them all")),
-        }
-        let lines = shown.iter().flat_map(|item| self.style.wrap(&plain(item), LABEL + 2));
-        for (index, line) in lines.enumerate() {
-            let label = format!("{:LABEL$}", if index == 0 { label } else { "" });
-            self.out += format!("  {}{line}", self.style.paint(Tone::Quiet, &label)).trim_end();
-            self.out.push('\n');
-        }
-    }
-}
-
-/// Keeps a name with a line break in it from posing as a line of the receipt.
-fn one_line(text: &str) -> String {
-    plain(text).replace('\n', " ")
-}
-
-fn evidence(receipt: &Receipt) -> Vec<String> {
-    let mut lines = Vec::new();
-    if let Some(run) = &receipt.checked.command {
-        let ending = run.exit.map_or("timed out".into(), |code| format!("exited {code}"));
-        let tree = run.tree.get(..8).unwrap_or(&run.tree);
-        lines.push(format!("`{}` {ending} in {}, on tree {tree}", run.command, elapsed(run.seconds)));
-    }
-    let unsaid = receipt.checked.proof.iter().filter(|proof| !receipt.headline.contains(*proof));
-    lines.extend(unsaid.map(|proof| one_line(proof)));
-    if let Some(record) = &receipt.build_evidence {
-        let (signals, actor) = (list(&record.signals, 3), name_of(&record.actor));
-        let by = record.declared_by.as_deref().unwrap_or_default();
-        lines.push(one_line(&match record.answer {
-            Some(Answer::Attached) => format!("build question: attached ({actor})"),
-            Some(Answer::NoneDetected) => "build question: none-detected, so no command ran".into(),
-            Some(answer) => {
-                format!("build question: {} by {by} ({actor}); nothing ran {signals}", name_of(&answer))
-            }
-            None => format!("build question: unanswered; nothing ran {signals}"),
-        }));
-    }
-    lines
-}
-
-fn findings(checked: &Checked, level: Level) -> impl Iterator<Item = String> {
-    checked.findings.iter().filter(move |finding| finding.level == level).map(|finding| {
-        let place = finding.source_ref.as_ref().map_or(String::new(), |place| format!(", {place}"));
-        let approval = finding.approved_by.as_ref().map_or(String::new(), |by| format!("; {by}"));
-        let line = one_line(&format!("{} [{}{place}{approval}]", finding.message, finding.rule));
-        let remedy = finding.remedy.iter().flat_map(|remedy| remedy.lines());
-        remedy.fold(line, |text, line| format!("{text}\n    {line}"))
-    })
-}
-
-fn gap(gap: &Gap) -> String {
-    let place = gap.source_ref.as_ref().unwrap_or(&gap.subject);
-    let detail = gap.detail.as_ref().map_or(String::new(), |detail| format!(": {detail}"));
-    one_line(&format!("{place}{detail} [{}]", name_of(&gap.reason)))
-}
-
-fn accepted(checked: &Checked) -> Vec<String> {
-    let mut groups = BTreeMap::<_, Vec<&str>>::new();
-    for gap in checked.ledger.excluded() {
-        if let Some(by) = &gap.accepted_by {
-            groups.entry((by, gap.reason)).or_default().push(&gap.subject);
-        }
-    }
-    let line = |((by, reason), subjects): ((_, _), Vec<_>)| {
-        one_line(&format!("{} [{}], by {by}", list(&subjects, 3), name_of(&reason)))
-    };
-    groups.into_iter().map(line).collect()
-}
-
-fn ledger(checked: &Checked) -> Option<String> {
-    let entries = checked.ledger.analysed();
-    let part = |name: &str, build: bool| {
-        let hows = tally(entries.iter().filter(|e| (e.stage <= Stage::Build) == build).map(|e| e.how));
-        (!hows.is_empty()).then(|| format!("{name}: {hows}"))
-    };
-    let gaps = Some(count(checked.ledger.excluded().len(), "gap"));
-    let parts: Vec<_> =
-        [part("build", true), part("agent surface", false), gaps].into_iter().flatten().collect();
-    (checked.ledger.observed() > 0).then(|| parts.join("; "))
-}
-
-fn run_sections(page: &mut Page, run: &RunSummary) {
-    page.section(
-        "Waiting",
-        run.waiting.iter().map(|wait| {
-            let until = wait.until.as_ref().map_or(String::new(), |time| format!(", resets at {time}"));
-            format!("{} ({}{until}): {}", wait.id, name_of(&wait.kind), wait.message)
-        }),
-    );
-    let few = run.nodes.len() <= MOST;
-    let notable = run.nodes.iter().filter(|node| few || node.detail.is_some());
-    let lines = notable.map(|node| {
-        let mut about: Vec<_> = node.basis.iter().map(name_of).collect();
-        if node.attempts > 1 {
-            about.push(count(node.attempts as usize, "attempt"));
-        }
-        if node.checkpoints_auto_decided > 0 {
-            about.push(format!(
-                "decided {} itself",
-                count(node.checkpoints_auto_decided as usize, "checkpoint")
-            ));
-        }
-        let about = if about.is_empty() { String::new() } else { format!(" ({})", about.join(", ")) };
-        let detail = node.detail.as_ref().map_or(String::new(), |detail| format!(": {}", one_line(detail)));
-        format!("{} {}{about}{detail}", node.id, name_of(&node.state))
-    });
-    let states = (!few).then(|| tally::<NodeState>(run.nodes.iter().map(|node| node.state)));
-    page.section("Nodes", states.into_iter().chain(lines));
-    page.section("Branches", run.lanes.iter().map(|lane| lane.branch.clone()));
-    let tokens = match run.tokens.input + run.tokens.output {
-        0 => String::new(),
-        _ => format!(" ({} tokens in, {} out)", run.tokens.input, run.tokens.output),
-    };
-    page.section("Cost", [format!("{}{tokens}, {}, run {}", cost(run), elapsed(run.seconds), run.id)]);
+    put("Next", crate::plain(&receipt.next_action).lines().map(String::from).collect());
+    out
 }

@@ -3,6 +3,7 @@
 
 mod agents;
 mod controls;
+mod format;
 mod run;
 mod verify;
 
@@ -12,6 +13,7 @@ use proofrun_graph::Runtime;
 
 pub use self::agents::{AgentArgs, GoalArgs};
 pub use self::controls::ControlArgs;
+pub use self::format::Format;
 pub use self::run::{RunArgs, key_and_value};
 pub use self::verify::{VerifyArgs, not_blank};
 use crate::commands::Command;

@@ -3,6 +3,7 @@
 mod auto;
 mod chat;
 mod check;
+mod completions;
 mod demo;
 mod doctor;
 mod init;
@@ -56,6 +57,8 @@ pub enum Command {
     Doctor,
     /// See a real run in a scratch repository, with a scripted agent
     Demo,
+    /// Print completions for a shell, or the man page
+    Completions(completions::CompletionsArgs),
     #[command(hide = true)]
     Version,
     /// Judge a branch or the working tree; needs no model
@@ -79,6 +82,7 @@ pub fn dispatch(command: Command, context: &Context) -> Result {
         Command::Lint(args) => lint::run(&args, context),
         Command::Outcome(args) => outcome::run(&args, context),
         Command::Init(args) => init::run(&args, context),
+        Command::Completions(args) => completions::run(&args),
         Command::Doctor => doctor::run(context),
         Command::Demo => demo::run(context),
         Command::Version => {

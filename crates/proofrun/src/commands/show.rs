@@ -1,8 +1,9 @@
 //! `proofrun show`: a run's receipt, its change, or what one node said and did.
 
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::BufReader;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use proofrun_agents::{Entry, each_line, transcript};
@@ -13,6 +14,7 @@ use proofrun_receipt::{Receipt, SCHEMA};
 use proofrun_report::plain;
 use serde_json::json;
 
+use crate::args::Format;
 use crate::context::Context;
 use crate::exit::{Code, Result, usage};
 use crate::terminal;
@@ -23,16 +25,32 @@ const MOST_LOG: u64 = 4000;
 #[derive(Args)]
 pub struct ShowArgs {
     /// A run's id, a unique prefix of it, or `last`
-    run: String,
+    #[arg(required_unless_present = "receipt")]
+    run: Option<String>,
     /// Print this node's transcript
     node: Option<String>,
     /// Print the change as a patch
     #[arg(long, conflicts_with = "node")]
     diff: bool,
+    /// How to print the receipt
+    #[arg(long, default_value = "text", conflicts_with_all = ["node", "diff"])]
+    format: Format,
+    /// Print this saved JSON receipt instead of a run's, to have one check in several formats
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["run", "diff"])]
+    receipt: Option<PathBuf>,
 }
 
 pub fn run(args: &ShowArgs, context: &Context) -> Result {
-    let dir = context.store().find(&args.run)?;
+    if let Some(file) = &args.receipt {
+        let unreadable =
+            |why: &dyn Display| usage(format!("cannot read a receipt from {}: {why}", file.display()));
+        let bytes = fs::read(file).map_err(|error| unreadable(&error.kind()))?;
+        let receipt =
+            serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|error| unreadable(&error))?;
+        context.conclude_as(args.format, &receipt);
+        return Ok(Code::Passed);
+    }
+    let dir = context.store().find(args.run.as_deref().unwrap_or_default())?;
     let live = dir.is_live();
     let state = dir.load()?;
     match &args.node {
@@ -45,7 +63,7 @@ pub fn run(args: &ShowArgs, context: &Context) -> Result {
             terminal::rendered(&dir.patch(&state)?)
         }
         None if args.diff => terminal::rendered(&plain(&dir.patch(&state)?)),
-        None => _ = context.conclude(&state.receipt(live)),
+        None => _ = context.conclude_as(args.format, &state.receipt(live)),
     }
     Ok(Code::Passed)
 }

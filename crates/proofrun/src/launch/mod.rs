@@ -29,12 +29,7 @@ pub fn host(context: &Context, commands: Commands) -> Result<Arc<Host>> {
         env: context.env.clone(),
         commands,
         cache: context.home.join("cache"),
-        markdown: |receipt| {
-            format!(
-                "```\n{}```\n",
-                proofrun_report::text(receipt, proofrun_report::Style::default()).replace("```", "'''")
-            )
-        },
+        markdown: proofrun_report::markdown,
     }))
 }
 

@@ -1,0 +1,55 @@
+//! The receipt as a short comment for a pull request.
+
+use proofrun_receipt::{Receipt, clip};
+
+use crate::plain;
+use crate::sections::{one_line, sections};
+
+/// Keeps the whole comment well under GitHub's limit of 65,536 characters.
+const MOST_ITEM: usize = 400;
+const MOST_BLOCK: usize = 1500;
+
+/// `text` as words that make no link, tag, mention or emphasis.
+fn escaped(text: &str) -> String {
+    let mut out = String::new();
+    for c in clip(text, MOST_ITEM).chars() {
+        match c {
+            // GitHub finds mentions and references after it has undone escapes, but not across a joiner.
+            '@' | '#' => out.extend(['\\', c, '\u{2060}']),
+            '.' if out.ends_with("www") => out.push_str("\u{2060}."),
+            ':' if out.ends_with("http") || out.ends_with("https") => out.push_str("\u{2060}:"),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '&' | '|' | '~' | '$' | '!' => {
+                out.extend(['\\', c])
+            }
+            '-' | '+' | '=' if out.is_empty() => out.extend(['\\', c]),
+            _ => out.push(c),
+        }
+    }
+    out
+}
+
+/// `text` in a fence that is longer than any run of backticks in it.
+fn fenced(text: &str, indent: &str) -> String {
+    let text = clip(text, MOST_BLOCK);
+    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+    let lines = [fence.as_str()].into_iter().chain(text.lines()).chain([fence.as_str()]);
+    lines.map(|line| format!("{indent}{line}\n")).collect()
+}
+
+pub fn markdown(receipt: &Receipt) -> String {
+    let mut out = format!("### {}\n", escaped(&one_line(&receipt.headline)));
+    for section in sections(receipt) {
+        out += &format!("\n**{}**\n\n", section.label);
+        for item in section.short() {
+            match item.split_once('\n') {
+                _ if section.label == "Output" => out += &fenced(&item, ""),
+                Some((first, rest)) => out += &format!("- {}\n{}", escaped(first.trim()), fenced(rest, "  ")),
+                None => out += &format!("- {}\n", escaped(item.trim())),
+            }
+        }
+    }
+    if !receipt.next_action.is_empty() {
+        out += &format!("\n**Next**\n\n{}", fenced(&plain(&receipt.next_action), ""));
+    }
+    out
+}
