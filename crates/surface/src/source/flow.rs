@@ -210,7 +210,17 @@ impl Resolver<'_> {
             self.unlikely(|this| turn(this, Value::Unknown));
         }
         let mut flow = Flow::Live;
-        for element in elements {
+        let (steps, named) = (self.steps, self.sites.named.len());
+        for (turns, element) in elements.into_iter().enumerate() {
+            // A Go tool counts where it is built, so a long loop that builds none can be left.
+            if self.is_go(scope.file)
+                && self.sites.named.len() == named
+                && self.steps - steps > 2_000 + 20 * turns
+            {
+                turn(self, Value::Unknown);
+                self.frame.flow = Flow::Live;
+                break;
+            }
             let certain = !element.is_opaque();
             turn(self, element);
             // The later elements are walked too: the loop may have been left by `continue`.

@@ -13,7 +13,7 @@ impl Resolver<'_> {
     /// Records what a call of something outside the project registers. `None` lets the call go on.
     pub(super) fn registration(&mut self, callee: &External, args: &Args, at: Place) -> Option<Value> {
         let name = callee.name.to_ascii_lowercase();
-        if name.ends_with("mcpserver") || name == "fastmcp" || (name == "server" && is_mcp(callee)) {
+        if (callee.imported && name.contains("mcp")) || (name == "server" && is_mcp(callee)) {
             self.sites.server.get_or_insert(at);
         }
         match (self.language(at), &callee.args) {

@@ -101,7 +101,7 @@ pub fn resolve(snapshot: &Snapshot, roots: &[String]) -> Resolved {
     resolver.list_tools();
     let (tools, unresolved) = resolver.describe();
     let bare_server = resolver.sites.server.filter(|_| tools.is_empty() && unresolved.is_empty()).map(|at| {
-        let detail = "a server is made here, and no tool was seen to reach it";
+        let detail = "an MCP library is used here, and no tool was seen to reach it";
         Unread::new(
             &resolver.files[at.file].path,
             Some(at.line),

@@ -21,8 +21,11 @@ impl Resolver<'_> {
         });
         let registers =
             |name: &Name| is_site_word(name) && name.len() > "tools".len() && name.contains("ool");
-        let is_site = |outline: &Outline| outline.mentions.iter().any(registers);
-        outlines.filter(|(_, outline)| is_site(outline)).map(|(key, _)| key).collect()
+        let builds = |name: &Name| matches!(&**name, "Tool{" | "NewTool" | "MustTool");
+        let is_site = |file: usize, outline: &Outline| {
+            outline.mentions.iter().any(|name| if self.is_go(file) { builds(name) } else { registers(name) })
+        };
+        outlines.filter(|((file, _), outline)| is_site(*file, outline)).map(|(key, _)| key).collect()
     }
 
     /// The functions that mention a registration, then those that mention one of these by name,
@@ -79,7 +82,7 @@ impl Resolver<'_> {
         order
     }
 
-    fn is_go(&self, file: usize) -> bool {
+    pub(super) fn is_go(&self, file: usize) -> bool {
         self.files[file].language == Language::Go
     }
 
@@ -133,7 +136,18 @@ impl Resolver<'_> {
             for param in closure.function.params.iter().filter(|param| !param.keywords) {
                 // A default is one thing that the caller may pass.
                 let default = param.default.as_ref().map(|_| Value::Null);
-                let unknown = external(&Value::Unknown, param.name().cloned().unwrap_or_default(), None);
+                // In Python, a parameter annotated with a class of the project is one of its instances.
+                let annotation =
+                    param.annotation.as_ref().filter(|_| self.files[key.0].language == Language::Python);
+                let made = match annotation.map(|annotation| self.eval(annotation, &closure.scope)) {
+                    Some(Value::Object(class)) => {
+                        self.instances.get(&class.born).filter(|_| has_methods(&class)).cloned()
+                    }
+                    _ => None,
+                };
+                let unknown = made.unwrap_or_else(|| {
+                    external(&Value::Unknown, param.name().cloned().unwrap_or_default(), None)
+                });
                 args.plain.push(Value::any(default.into_iter().chain([unknown])));
             }
             self.call(&Value::Function(closure.with(Some(this), Args::default())), args, closure.place());
@@ -147,4 +161,9 @@ impl Resolver<'_> {
         let made = self.instances.get(&object.born).cloned();
         made.unwrap_or_else(|| self.construct(class, Args { open: true, ..Args::default() }, at))
     }
+}
+
+/// A class without methods only holds data, and one instance of it says nothing about the next.
+fn has_methods(class: &Object) -> bool {
+    class.fields.borrow().values().any(|member| matches!(member, Value::Function(_)))
 }
