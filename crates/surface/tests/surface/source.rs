@@ -51,6 +51,24 @@ fn a_default_that_switches_a_tool_off_does_not_hide_it() {
 }
 
 #[test]
+fn an_uncalled_function_gets_the_instance_that_its_annotation_names() {
+    let code = format!(
+        "{FAST_MCP}class Tools:\n    def writer(self, fn):\n        app.tool()(fn)\nTools()\n\
+         def register(tools: Tools):\n    @tools.writer\n    def save(): ...\n"
+    );
+    finds(&[("s.py", &code)], &["save write"], &[]);
+}
+
+#[test]
+fn an_empty_listing_of_a_server_is_a_gap() {
+    finds(
+        &[("s.js", "import { serveMcp } from '@modelcontextprotocol/kit';\nserveMcp();")],
+        &[],
+        &["s.js:2"],
+    );
+}
+
+#[test]
 fn functions_handed_to_agents() {
     let adk = "from google.adk.agents import Agent\nfrom google.adk.tools import FunctionTool, google_search\n\
         def book(seat: str, tool_context): ...\ndef spare(): ...\n\
