@@ -64,7 +64,8 @@ static FRAMEWORK: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"[mM]odel[cC]ontext[pP]rotocol|[fF]ast[mM][cC][pP]|\b(from|import) (mcp|MCP|agents)\b|mcp-go|mcp-framework|",
         r"\brmcp\b|rust_mcp_sdk|\brig::|google[-./]adk|openai[-/]agents|langchain|langgraph|crewai|smolagents|",
-        r#"pydantic[-_]ai|llama[-_]index|claude[-_]agent[-_]sdk|@mastra/|from ["']ai["']|tools/list|mcp-handler"#,
+        r#"pydantic[-_]ai|llama[-_]index|claude[-_]agent[-_]sdk|@mastra/|from ["']ai["']|tools/list|mcp-handler|"#,
+        r#"from ["'][@\w/-]*mcp"#,
     ))
 });
 
