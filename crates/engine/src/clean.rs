@@ -9,6 +9,7 @@ use proofrun_process::Lock;
 use serde::Serialize;
 
 use crate::error::at;
+use crate::store::modified;
 use crate::work::{Lane, look};
 use crate::{Held, Result, Store};
 
@@ -28,14 +29,12 @@ pub struct Kept {
 
 /// Removes the runs and caches that nothing has touched for `age`.
 pub fn sweep(store: &Store, age: Duration, dry_run: bool) -> Result<Swept> {
-    let old = |path: &Path| {
-        let changed = path.metadata().and_then(|found| found.modified());
-        changed.is_ok_and(|time| time.elapsed().is_ok_and(|elapsed| elapsed >= age))
-    };
+    let older =
+        |path: &Path, age| modified(path).is_some_and(|time| time.elapsed().is_ok_and(|since| since >= age));
     let mut swept = Swept::default();
     for id in store.ids() {
         let dir = store.dir(&id);
-        if !old(&dir.journal()) {
+        if !older(&dir.journal(), age) {
             continue;
         }
         let objection = dir.hold().and_then(|held| match held {
@@ -67,13 +66,10 @@ pub fn sweep(store: &Store, age: Duration, dry_run: bool) -> Result<Swept> {
             }
         }
     }
-    let day_old = |path: &Path| {
-        path.metadata()
-            .and_then(|found| found.modified())
-            .is_ok_and(|t| t.elapsed().is_ok_and(|e| e.as_secs() > 86_400))
-    };
-    for leftover in
-        folders("drafts").iter().chain(&folders("scratch")).filter(|path| !dry_run && day_old(path))
+    for leftover in folders("drafts")
+        .iter()
+        .chain(&folders("scratch"))
+        .filter(|path| !dry_run && older(path, Duration::from_hours(24)))
     {
         fs::remove_dir_all(leftover).map_err(at(leftover))?;
     }

@@ -17,7 +17,7 @@ pub const GROUPS: &[(&str, &[&str])] = &[
     ),
     ("Judge a change", &["check --base main --verify-cmd 'make test'", "tools ."]),
     ("Steer a run", &["resume last --approve ship", "stop last", "undo last"]),
-    ("Read runs", &["runs stats", "show last --diff", "watch last"]),
+    ("Read runs", &["runs stats", "show last --diff", "watch last", "serve last"]),
     (
         "Set up and debug",
         &[

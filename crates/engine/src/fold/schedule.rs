@@ -5,7 +5,7 @@ use std::path::Path;
 
 use jiff::{SignedDuration, Timestamp};
 use proofrun_graph::{Cause, Kind, Node, Runtime, When};
-use proofrun_receipt::{Actor, Basis, Checked, Progress, Verdict, WaitKind, list, verdict};
+use proofrun_receipt::{Actor, Basis, Checked, Progress, Verdict, WaitKind, list, name_of, verdict};
 
 use super::{NodeRun, Phase, State};
 use crate::event::{Again, Failure, Trees};
@@ -192,11 +192,15 @@ impl State {
             (Some(Verdict::Failed), _) => {
                 Event::NodeFailed { node, reason: "a finding blocks the change".into() }
             }
-            _ => Event::NodeWaiting {
-                node,
-                kind: WaitKind::Review,
-                message: "the check has open items".into(),
-            },
+            _ => {
+                let findings = checked.findings.iter().filter(|finding| finding.needs_review());
+                let gaps = checked
+                    .ledger
+                    .open_gaps()
+                    .map(|gap| format!("{} is not checked ({})", gap.subject, name_of(&gap.reason)));
+                let open: Vec<_> = findings.map(|finding| finding.message.clone()).chain(gaps).collect();
+                Event::NodeWaiting { node, kind: WaitKind::Review, message: list(&open, 5) }
+            }
         }
     }
 

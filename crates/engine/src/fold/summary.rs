@@ -193,6 +193,7 @@ impl State {
             let (state, basis, detail) = match &run.phase {
                 Phase::Pending(_) if status == Status::Finished => (NodeState::Skipped, None, None),
                 Phase::Pending(_) => (NodeState::Pending, None, None),
+                Phase::Ended(_) if self.ended.is_some() => (NodeState::Pending, None, None),
                 Phase::Running { .. } | Phase::Ended(_) => (NodeState::Running, None, None),
                 Phase::Waiting { .. } if self.halted() => (NodeState::Skipped, None, None),
                 Phase::Waiting { .. } => (NodeState::Waiting, None, None),
@@ -213,7 +214,7 @@ impl State {
                 },
                 basis,
                 attempts: run.calls.saturating_sub(run.limited),
-                cost_usd: run.spend.usd(),
+                cost_usd: run.spend.usd().filter(|_| !is_calling(run)),
                 seconds: (run.seconds * 1000.0).round() / 1000.0,
                 depends_on: self.edges.parents[at]
                     .iter()
@@ -234,7 +235,7 @@ impl State {
             folder: launch.folder.to_string_lossy().into_owned(),
             started_at: self.span[0].to_string(),
             seconds: self.span[1].duration_since(self.span[0]).as_millis() as f64 / 1000.0,
-            cost_usd: self.spend.usd(),
+            cost_usd: self.spend.usd().filter(|_| !self.nodes.iter().any(is_calling)),
             known_cost_usd: self.spend.known_usd,
             tokens: self.spend.tokens,
             waiting: self.waiting(),
@@ -327,6 +328,11 @@ impl State {
             _ => format!("Go on with: {}", self.resume_line("")),
         }
     }
+}
+
+/// A call's cost is unknown until it ends.
+fn is_calling(run: &NodeRun) -> bool {
+    run.node.agent().is_some() && matches!(run.phase, Phase::Running { step: Step::Work, .. })
 }
 
 fn denials(run: &NodeRun) -> String {

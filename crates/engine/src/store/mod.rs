@@ -6,7 +6,7 @@ mod journal;
 use std::fs;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use jiff::Timestamp;
 use proofrun_git::Repo;
@@ -20,6 +20,10 @@ use crate::error::at;
 use crate::{Answer, Error, Result, State};
 
 pub(crate) const REPLY: &str = "reply.md";
+
+pub(crate) fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|found| found.modified()).ok()
+}
 
 /// A folder of runs.
 #[derive(Clone)]
@@ -126,6 +130,15 @@ impl RunDir {
         Some(folder.join(REPLY)).filter(|decoded| decoded.exists()).unwrap_or_else(|| folder.join(STDOUT))
     }
 
+    /// The output of each run of the verify command in an attempt, oldest first.
+    pub fn verify_logs(&self, node: &str, number: u32) -> Vec<PathBuf> {
+        let entries = fs::read_dir(self.attempt(node, number)).into_iter().flatten().flatten();
+        let folders = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with("verify-"));
+        let mut logs: Vec<_> = folders.map(|entry| entry.path().join(STDOUT)).collect();
+        logs.sort_by_key(|log| modified(log));
+        logs
+    }
+
     /// The repository that holds the run's trees of the folder `root`.
     pub fn repo(&self, root: &Path) -> Result<Repo> {
         match Repo::discover(root)? {
@@ -201,8 +214,7 @@ impl RunDir {
             run: RunSummary,
         }
         let file = self.path.join("state.json");
-        let changed = |path: &Path| path.metadata().and_then(|found| found.modified()).ok();
-        let fresh = changed(&self.journal()).is_some_and(|journal| Some(journal) <= changed(&file));
+        let fresh = modified(&self.journal()).is_some_and(|journal| Some(journal) <= modified(&file));
         let saved = fresh.then(|| serde_json::from_slice::<Saved>(&fs::read(&file).ok()?).ok()).flatten();
         match saved
             .filter(|saved| matches!(saved.run.status, Status::Finished | Status::Paused | Status::Stopped))

@@ -1,13 +1,14 @@
 //! `proofrun check`: judge a branch or a working tree, with no model.
 
-use clap::{Args, ValueEnum};
-use proofrun_check::{OPT_OUT_FLAG, Request, Signal, Verify};
+use clap::Args;
+use proofrun_check::{OPT_OUT_FLAG, Request, Signal};
 use proofrun_git::Repo;
-use proofrun_receipt::{Actor, Answer, BuildEvidence, Level, Progress, Reason, Receipt, Verdict, shell_word};
+use proofrun_receipt::{Actor, Level, Progress, Reason, Receipt, Verdict, shell_word};
 
-use crate::args::{ControlArgs, VerifyArgs};
+use crate::args::{ControlArgs, Format, VerifyArgs};
 use crate::context::Context;
 use crate::exit::{Result, usage};
+use crate::launch::question::Question;
 use crate::terminal;
 
 #[derive(Args)]
@@ -33,12 +34,6 @@ pub struct CheckArgs {
     format: Format,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Format {
-    Text,
-    Json,
-}
-
 pub fn run(args: &CheckArgs, context: &Context) -> Result {
     let actor = context.actor();
     if args.approve.is_some() && actor == Actor::Agent {
@@ -51,19 +46,13 @@ pub fn run(args: &CheckArgs, context: &Context) -> Result {
     let tree = |commit: &str| repo.git(["rev-parse", &format!("{commit}^{{tree}}")]).text();
     let head = if args.head.is_some() { tree(&head)? } else { repo.snapshot()? };
 
-    let signals = proofrun_check::signals(Some(&repo), &context.cwd)?;
-    let timeout = args.verify.verify_timeout;
-    let verify = args.verify.verify_cmd.clone().map(|command| Verify { command, timeout });
-    let answer = proofrun_check::answer(verify.is_some(), args.accept_no_build_evidence, &signals);
-    let record = BuildEvidence {
-        answer,
-        declared_by: (answer == Some(Answer::Declared)).then(|| OPT_OUT_FLAG.to_owned()),
-        signals: signals.iter().map(|signal| signal.path.clone()).collect(),
-        actor,
-    };
-    if verify.is_some() {
-        context.writable_home()?;
+    let verify = args.verify.verify();
+    let question = Question::ask(context, Some(&repo), verify.is_some(), args.accept_no_build_evidence)?;
+    // Only the controls need the state folder; a static check also works where nothing is writable.
+    if let (Err(failure), Some(_)) = (question.log(context, "check", "unanswered"), &verify) {
+        return Err(failure);
     }
+    let Question { signals, record } = question;
     let logs = tempfile::Builder::new().prefix("proofrun-check").tempdir()?;
     let mut checked = proofrun_check::check(&Request {
         repo: &repo,
@@ -95,11 +84,7 @@ pub fn run(args: &CheckArgs, context: &Context) -> Result {
     }
     let mut receipt = Receipt::new(Progress::Complete, None, Some(record), checked);
     receipt.next_action = next_action(&receipt, args, &signals);
-    if args.format == Format::Json {
-        terminal::json(&receipt);
-        return Ok(receipt.verdict.into());
-    }
-    Ok(context.conclude(&receipt))
+    Ok(context.conclude_as(args.format, &receipt))
 }
 
 fn commit(repo: &Repo, flag: &str, revision: &str) -> Result<String> {

@@ -12,6 +12,7 @@ mod outcome;
 mod resume;
 mod run;
 mod runs;
+mod serve;
 mod show;
 mod start;
 mod stop;
@@ -47,6 +48,8 @@ pub enum Command {
     Show(show::ShowArgs),
     /// Follow a run
     Watch(watch::WatchArgs),
+    /// Open the dashboard in a browser
+    Serve(serve::ServeArgs),
     /// Report every fault of a graph file
     Lint(lint::LintArgs),
     /// Say how a saved capture of an agent's output reads
@@ -79,6 +82,7 @@ pub fn dispatch(command: Command, context: &Context) -> Result {
         Command::Runs(args) => runs::run(&args, context),
         Command::Show(args) => show::run(&args, context),
         Command::Watch(args) => watch::run(&args, context),
+        Command::Serve(args) => serve::run(&args, context),
         Command::Lint(args) => lint::run(&args, context),
         Command::Outcome(args) => outcome::run(&args, context),
         Command::Init(args) => init::run(&args, context),

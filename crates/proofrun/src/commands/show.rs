@@ -93,10 +93,7 @@ fn show_node(dir: &RunDir, state: &State, receipt: &Receipt, id: &str, as_json: 
         }
         print_transcript(runtime, &folder.join(STDOUT))?;
         print_log("stderr", &folder.join(STDERR));
-        let mut logs: Vec<_> = fs::read_dir(&folder)?.flatten().map(|entry| entry.path()).collect();
-        logs.retain(|log| log.file_name().is_some_and(|name| name.to_string_lossy().starts_with("verify-")));
-        logs.sort_by_key(|log| log.metadata().and_then(|found| found.modified()).ok());
-        logs.iter().for_each(|log| print_log("the verify command's output", &log.join(STDOUT)));
+        dir.verify_logs(id, number).iter().for_each(|log| print_log("the verify command's output", log));
     }
     let detail = summary.detail.as_ref().map_or(String::new(), |detail| format!(": {detail}"));
     terminal::say(&format!("--- {id} {}{detail}", proofrun_receipt::name_of(&summary.state)));
