@@ -117,7 +117,7 @@ impl Sandbox {
         if !found {
             // Written past the harness's capture, which hides what a passing test prints.
             let test = std::thread::current().name().unwrap_or_default().to_owned();
-            let _ = writeln!(std::io::stderr(), "skipped {test}: needs {what}; scripts/test installs it");
+            let _ = writeln!(std::io::stderr(), "skipped {test}: needs {what}; see .ci/run");
         }
         found
     }
