@@ -82,7 +82,7 @@ impl Relocation {
     /// Writes the module that redirects an editable install in an environment outside the tree.
     pub fn write_python_hook(&self, folder: &Path) -> io::Result<()> {
         let roots = serde_json::json!([self.from.to_string_lossy(), self.to.to_string_lossy()]);
-        let hook = include_str!("sitecustomize.py").replace("None, None", &roots.to_string());
+        let hook = include_str!("sitecustomize.py").replace(r#""", """#, &roots.to_string());
         super::remove(&folder.join("__pycache__"))?;
         std::fs::write(folder.join("sitecustomize.py"), hook)
     }

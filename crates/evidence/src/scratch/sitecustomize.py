@@ -13,11 +13,12 @@ import importlib.machinery
 import importlib.util
 import os
 import sys
+from typing import Any
 
-ORIGINAL, COPY = None, None
+ORIGINAL, COPY = "", ""
 
 
-def moved(path):
+def moved(path: str) -> str:
     real = os.path.realpath(path) + os.sep
     if real.startswith(ORIGINAL + os.sep) and not real.startswith(COPY + os.sep):
         return os.path.normpath(COPY + real[len(ORIGINAL):])
@@ -25,13 +26,13 @@ def moved(path):
 
 
 class Redirected:
-    def __init__(self, finder):
+    def __init__(self, finder: Any) -> None:
         self.finder = finder
 
-    def __getattr__(self, name):
+    def __getattr__(self, name: str) -> Any:
         return getattr(self.finder, name)
 
-    def find_spec(self, name, path=None, target=None):
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
         spec = self.finder.find_spec(name, path, target)
         if not (spec and spec.has_location and moved(spec.origin) != spec.origin):
             return spec
@@ -46,20 +47,20 @@ if CANARIES and any(os.path.basename(word) == "pytest" for word in getattr(sys, 
     os.environ["PYTEST_PLUGINS"] = ",".join(filter(None, [PLUGINS, __name__]))
 
 
-def has_canary(item):
+def has_canary(item: Any) -> bool:
     return str(getattr(item, "path", "")) in CANARIES
 
 
-def pytest_configure(config):
+def pytest_configure(config: Any) -> None:
     os.environ["PYTEST_PLUGINS"] = PLUGINS
     config.option.tbstyle = "no"
 
 
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(items: Any) -> None:
     items.sort(key=has_canary, reverse=True)
 
 
-def pytest_runtest_setup(item):
+def pytest_runtest_setup(item: Any) -> None:
     if item.session.testsfailed and not has_canary(item):
         item.session.shouldfail = "stopped after the canaries"
         sys.modules["pytest"].skip(item.session.shouldfail)
