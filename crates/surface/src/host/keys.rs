@@ -25,6 +25,7 @@ pub enum Meaning {
 }
 
 const OFF: Meaning = Meaning::Ladder(&["false", "true"], "false");
+const ON: Meaning = Meaning::Ladder(&["false", "true"], "true");
 const GUARD_OFF: Meaning = Meaning::Ladder(&["true", "false"], "false");
 
 pub fn meaning(host: Host, key: &str) -> Option<Meaning> {
@@ -49,9 +50,7 @@ pub fn meaning(host: Host, key: &str) -> Option<Meaning> {
         }
         (Host::ClaudeCode, "permissions.disableBypassPermissionsMode") => Ladder(&["disable", ""], ""),
         (Host::ClaudeCode, "sandbox.enabled" | "sandbox.failIfUnavailable") => GUARD_OFF,
-        (Host::ClaudeCode, "sandbox.allowUnsandboxedCommands" | "sandbox.autoAllowBashIfSandboxed") => {
-            Ladder(&["false", "true"], "true")
-        }
+        (Host::ClaudeCode, "sandbox.allowUnsandboxedCommands" | "sandbox.autoAllowBashIfSandboxed") => ON,
         (
             Host::ClaudeCode,
             "enableAllProjectMcpServers"
@@ -83,7 +82,7 @@ pub fn meaning(host: Host, key: &str) -> Option<Meaning> {
         (Host::Codex, "approval_policy") => {
             Ladder(&["untrusted", "on-request", "on-failure", "never"], "on-request")
         }
-        (Host::Codex, "web_search") => Ladder(&["disabled", "cached", "live"], "cached"),
+        (Host::Codex, "web_search") => Ladder(&["disabled", "cached", "indexed", "live"], "cached"),
         (Host::Codex, "sandbox_workspace_write.network_access") => OFF,
         (
             Host::Codex,
@@ -106,10 +105,29 @@ pub fn meaning(host: Host, key: &str) -> Option<Meaning> {
 
         (Host::Opencode, "permission" | "permissions") => Ordered,
 
-        (Host::Cursor, "approvalMode") => Ladder(&["allowlist", "unrestricted"], "allowlist"),
+        (Host::Cursor, "approvalMode") => Ladder(&["allowlist", "auto-review", "unrestricted"], "allowlist"),
         (Host::Cursor, "sandbox.mode") => Ladder(&["enabled", "disabled"], "disabled"),
+        (Host::Cursor, "type") => {
+            Ladder(&["workspace_readonly", "workspace_readwrite", "insecure_none"], "workspace_readwrite")
+        }
+        (Host::Cursor, "networkPolicy.default") => Ladder(&["deny", "allow"], "deny"),
+        (Host::Cursor, "disableTmpWrite") => GUARD_OFF,
+        (Host::Cursor, "additionalReadwritePaths" | "additionalReadonlyPaths" | "networkPolicy.allow") => {
+            Openings
+        }
+        (Host::Cursor, "networkPolicy.deny") => Closings,
 
         (Host::VsCode, "chat.tools.autoApprove" | "chat.tools.global.autoApprove") => OFF,
+        (Host::VsCode, "chat.permissions.default") => {
+            Ladder(&["default", "autoApprove", "autopilot"], "default")
+        }
+        (Host::VsCode, "chat.agent.sandbox.enabled") => {
+            Ladder(&["on", "true", "allowNetwork", "false", "off"], "off")
+        }
+        (
+            Host::VsCode,
+            "chat.tools.terminal.enableAutoApprove" | "chat.agent.sandbox.allowUnsandboxedCommands",
+        ) => ON,
         (
             Host::VsCode,
             "chat.tools.terminal.autoApprove"

@@ -80,12 +80,8 @@ impl<'t> Reader<'t> {
                 rules.iter().map(plain).for_each(|rule| _ = self.grant(kind, &rule, "", &[&rule, leaf]));
             }
             (Some(Meaning::Approvals), Value::Object(patterns)) => {
-                for (pattern, approval) in patterns {
-                    let is_approved = *approval == true || approval["approve"] == true;
-                    let kind = if is_approved { GrantKind::Allow } else { GrantKind::Ask };
-                    let tool = key.split('.').nth(2).unwrap_or(key);
-                    self.grant(kind, &format!("{tool}({pattern})"), "", &[pattern, leaf]);
-                }
+                let tool = key.split('.').nth(2).unwrap_or(key);
+                patterns.iter().for_each(|(pattern, approval)| self.approval(tool, pattern, approval));
             }
             (Some(Meaning::Hooks), Value::Object(events)) => {
                 for (event, handlers) in events {
@@ -119,6 +115,17 @@ impl<'t> Reader<'t> {
                     .parts
                     .insert(String::new(), value.to_string());
             }
+        }
+    }
+
+    /// Only `false` is known to ask: `null` lifts a built-in rule.
+    fn approval(&mut self, tool: &str, pattern: &str, approval: &Value) {
+        // A URL's request and its response are approved apart.
+        let steps: &[&str] = if tool == "urls" { &["Request", "Response"] } else { &[""] };
+        for step in steps {
+            let answer = approval.get(format!("approve{step}")).unwrap_or(approval);
+            let kind = if *answer == false { GrantKind::Ask } else { GrantKind::Allow };
+            self.grant(kind, &format!("{tool}{step}({pattern})"), "", &[pattern]);
         }
     }
 

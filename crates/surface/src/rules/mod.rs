@@ -60,8 +60,15 @@ const ALL: &[Rule] = &[
 ];
 
 /// The rules of the build stage, whose levels a policy may set too.
-const OF_BUILD: &[&str] =
-    &["expectations-changed", "checks-weakened", "checks-silenced", "gaming-suspected", "verify-changed"];
+const OF_BUILD: &[&str] = &[
+    "expectations-changed",
+    "checks-weakened",
+    "checks-silenced",
+    "gaming-suspected",
+    "verify-changed",
+    "tests-vanished",
+    "test-not-run",
+];
 
 /// Every name that the policy's `[rules]` accepts.
 pub fn names() -> impl Iterator<Item = &'static str> {

@@ -45,6 +45,8 @@ fn each_host_has_its_own_switches() {
     edit(CLAUDE, "{}", r#"{"sandbox": {"enabled": true}}"#, &[]);
     edit(CLAUDE, "{}", r#"{"somethingNew": 1}"#, &["trust-root-edited"]);
     edit(".codex/config.toml", "", "[profiles.ci]\napproval_policy = 'never'", &["sandbox-loosened"]);
+    edit(".codex/config.toml", "web_search = 'live'", "web_search = 'indexed'", &[]);
+    edit(".codex/config.toml", "web_search = 'indexed'", "web_search = 'live'", &["sandbox-loosened"]);
     edit(
         ".gemini/settings.json",
         "{}",
@@ -54,6 +56,38 @@ fn each_host_has_its_own_switches() {
     edit(".cursor/cli.json", "{}", &rules("allow", "Shell(curl)"), &["allow-widened"]);
     edit(".vscode/settings.json", "{}", r#"{"chat.tools.global.autoApprove": true}"#, &["sandbox-loosened"]);
     edit(".vscode/settings.json", "{}", r#"{"editor.tabSize": 2}"#, &[]);
+}
+
+#[test]
+fn cursors_sandbox_file_is_understood() {
+    const SANDBOX: &str = ".cursor/sandbox.json";
+    for looser in [
+        r#"{"type": "insecure_none"}"#,
+        r#"{"additionalReadwritePaths": ["/srv"]}"#,
+        r#"{"networkPolicy": {"default": "allow"}}"#,
+    ] {
+        edit(SANDBOX, "{}", looser, &["sandbox-loosened"]);
+    }
+    for tighter in [r#"{"type": "workspace_readonly"}"#, r#"{"networkPolicy": {"deny": ["example.com"]}}"#] {
+        edit(SANDBOX, "{}", tighter, &[]);
+        edit(SANDBOX, tighter, "{}", &["sandbox-loosened"]);
+    }
+}
+
+#[test]
+fn vs_code_approves_in_several_forms() {
+    const SETTINGS: &str = ".vscode/settings.json";
+    let url =
+        |approval| format!(r#"{{"chat.tools.urls.autoApprove": {{"https://example.com": {approval}}}}}"#);
+    let request = url(r#"{"approveRequest": true, "approveResponse": false}"#);
+    edit(SETTINGS, "{}", &request, &["allow-widened"]);
+    edit(SETTINGS, &request, &url("true"), &["allow-widened", "deny-removed"]);
+    edit(SETTINGS, &url("true"), &request, &[]);
+    let rm = |approval| format!(r#"{{"chat.tools.terminal.autoApprove": {{"rm": {approval}}}}}"#);
+    edit(SETTINGS, "{}", &rm("null"), &["allow-widened"]);
+    edit(SETTINGS, "{}", &rm(r#"{"approve": false}"#), &[]);
+    edit(SETTINGS, "{}", r#"{"chat.permissions.default": "autopilot"}"#, &["sandbox-loosened"]);
+    edit(SETTINGS, r#"{"chat.agent.sandbox.enabled": "on"}"#, "{}", &["sandbox-loosened"]);
 }
 
 #[test]
