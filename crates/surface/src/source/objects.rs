@@ -31,13 +31,15 @@ pub fn lineage(value: &Value) -> Vec<Value> {
 
 fn stored(owner: &Value, name: &str) -> Option<Value> {
     match owner {
-        Value::Object(object) => object.own(name).or_else(|| match object.parents.is_empty() {
-            true => None,
-            false => lineage(owner).iter().find_map(|class| match class {
-                Value::Object(class) => class.own(name),
-                _ => None,
-            }),
-        }),
+        Value::Object(object) => {
+            object.own(name).or_else(|| match object.parents.iter().all(Value::is_opaque) {
+                true => None,
+                false => lineage(owner).iter().find_map(|class| match class {
+                    Value::Object(class) => class.own(name),
+                    _ => None,
+                }),
+            })
+        }
         Value::Function(closure) => closure.fields.borrow().get(name).cloned(),
         Value::External(external) => {
             let assigned = external.fields.borrow().get(name).cloned();

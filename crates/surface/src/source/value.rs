@@ -123,7 +123,12 @@ impl Args {
 
 impl Object {
     pub fn own(&self, name: &str) -> Option<Value> {
-        self.fields.borrow().get(name).cloned()
+        let fields = self.fields.borrow();
+        // Most scopes and records are so small that a scan is cheaper than hashing the name.
+        match fields.len() {
+            0..=16 => fields.iter().find(|(key, _)| ***key == *name).map(|(_, value)| value.clone()),
+            _ => fields.get(name).cloned(),
+        }
     }
 
     pub fn put(&self, name: impl Into<Name>, value: Value) {

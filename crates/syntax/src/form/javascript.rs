@@ -28,7 +28,7 @@ pub(super) fn expr(l: &mut Lowering, node: Node) -> Expr {
         "template_string" => {
             let piece = |child: Node| match child.kind() {
                 "template_substitution" => inner(l, child),
-                _ => l.literal(l.text(child)),
+                _ => l.builder.literal(l.text(child)),
             };
             Expr::Template(children(node).into_iter().map(piece).collect())
         }
@@ -39,7 +39,7 @@ pub(super) fn expr(l: &mut Lowering, node: Node) -> Expr {
         "null" | "undefined" => Expr::Null,
         "super" => Expr::Super("constructor".into()),
         "member_expression" => {
-            let name = l.mention(l.field_text(node, "property"));
+            let name = l.builder.mention(l.field_text(node, "property"));
             match field(node, "object").map(|owner| owner.kind()) {
                 Some("super") => Expr::Super(name),
                 _ => member(part(l, node, "object"), name),
@@ -111,7 +111,7 @@ fn statement(l: &mut Lowering, node: Node) -> Expr {
                 let left = field(declarator, "name").map_or(Pattern::Ignore, |n| pattern(l, n));
                 let value = part(l, declarator, "value");
                 if let Pattern::Name(name) = &left {
-                    l.christen(&value, name);
+                    l.builder.christen(&value, name);
                 }
                 bind(if is_var { Binding::Function } else { Binding::Block }, left, value)
             };
@@ -284,7 +284,7 @@ fn class(l: &mut Lowering, node: Node) -> Expr {
             }
             "public_field_definition" if field(child, "value").is_some() => {
                 let value = part(l, child, "value");
-                l.christen(&value, &name);
+                l.builder.christen(&value, &name);
                 match has_token(child, "static") {
                     true => class.body.push(define(name, value)),
                     false => class.fields.push(param(Pattern::Name(name), None, Some(value))),

@@ -1,8 +1,8 @@
-//! What the four lowerings share: names, outlines, the nesting limit and small constructors.
+//! What the lowerings share: walking a syntax tree, the nesting limit and small constructors.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use super::builder::Builder;
 use super::*;
 use crate::Node;
 
@@ -10,10 +10,7 @@ pub(super) struct Lowering<'t> {
     source: &'t str,
     /// The language's lowering of any node.
     expr: fn(&mut Lowering, Node) -> Expr,
-    module: Module,
-    names: HashMap<&'t str, Name>,
-    /// The functions being lowered, innermost last.
-    open: Vec<(usize, HashSet<Name>)>,
+    pub builder: Builder<'t>,
     depth: usize,
     /// Python names declared `global` or `nonlocal` in the function being lowered.
     pub outer_names: Vec<Name>,
@@ -27,23 +24,13 @@ impl<'t> Lowering<'t> {
             statement: source.get(statement.byte_range()).unwrap_or(source).to_owned(),
             too_deep: false,
         });
-        Self {
-            source,
-            expr,
-            module: Module { damaged: damaged.collect(), ..Module::default() },
-            names: HashMap::new(),
-            open: Vec::new(),
-            depth: 0,
-            outer_names: Vec::new(),
-        }
+        let mut builder = Builder::default();
+        builder.module.damaged.extend(damaged);
+        Self { source, expr, builder, depth: 0, outer_names: Vec::new() }
     }
 
     pub fn finish(self, body: Vec<Expr>) -> Module {
-        Module { body, ..self.module }
-    }
-
-    pub fn declare(&mut self, declaration: Expr) {
-        self.module.declarations.push(declaration);
+        Module { body, ..self.builder.module }
     }
 
     pub fn text(&self, node: Node) -> &'t str {
@@ -56,21 +43,17 @@ impl<'t> Lowering<'t> {
 
     /// The identifier at `node`, noted as a mention of the enclosing function.
     pub fn name(&mut self, node: Node) -> Name {
-        self.mention(self.text(node))
-    }
-
-    pub fn mention(&mut self, text: &'t str) -> Name {
-        let name = self.names.entry(text).or_insert_with(|| text.into()).clone();
-        if let Some((_, mentions)) = self.open.last_mut() {
-            mentions.insert(name.clone());
-        }
-        name
+        self.builder.mention(self.text(node))
     }
 
     /// Runs `lower` one level deeper, or records damage past the limit.
     pub fn nested<T>(&mut self, node: Node, or: T, lower: impl FnOnce(&mut Self) -> T) -> T {
         if self.depth >= MAX_NESTING {
-            self.module.damaged.push(Damage { line: line(node), statement: String::new(), too_deep: true });
+            self.builder.module.damaged.push(Damage {
+                line: line(node),
+                statement: String::new(),
+                too_deep: true,
+            });
             return or;
         }
         self.depth += 1;
@@ -86,50 +69,19 @@ impl<'t> Lowering<'t> {
         name: Option<Name>,
         fill: impl FnOnce(&mut Self, &mut Function),
     ) -> Expr {
-        let id = self.module.outlines.len();
-        let parent = self.open.last().map(|(parent, _)| *parent);
-        self.module.outlines.push(Outline { name: name.clone(), parent, mentions: Vec::new() });
-        self.open.push((id, HashSet::new()));
-        let mut function = Function {
-            id,
-            name,
-            doc: None,
-            receiver: Receiver::None,
-            getter: false,
-            params: Vec::new(),
-            body: Expr::Null,
-            line: line(node),
-        };
+        let mut function = self.builder.open(name, line(node));
         fill(self, &mut function);
-        if let Some((_, mentions)) = self.open.pop() {
-            self.module.outlines[id].mentions = mentions.into_iter().collect();
-        }
-        Expr::Function(Arc::new(function))
-    }
-
-    /// Gives an anonymous function the name that it is bound to.
-    pub fn christen(&mut self, value: &Expr, name: &Name) {
-        if let Expr::Function(function) = value {
-            self.module.outlines[function.id].name.get_or_insert_with(|| name.clone());
-        }
+        self.builder.close(function)
     }
 
     pub fn number(&self, node: Node) -> Expr {
-        self.text(node).replace('_', "").parse().map_or(Expr::Unknown, Expr::Number)
+        number(self.text(node))
     }
 
     /// A quoted literal whose escapes follow C.
     pub fn quoted(&mut self, node: Node) -> Expr {
         let text = self.text(node);
-        self.literal(text.get(1..text.len().saturating_sub(1)).unwrap_or_default())
-    }
-
-    /// Text with escapes. A short one may be a key, so it counts as a mention.
-    pub fn literal(&mut self, text: &'t str) -> Expr {
-        if text.len() <= 16 && !text.contains(['\\', '\r']) {
-            return Expr::Text(self.mention(text));
-        }
-        Expr::Text(unescape(text).into())
+        self.builder.literal(text.get(1..text.len().saturating_sub(1)).unwrap_or_default())
     }
 }
 
@@ -156,39 +108,29 @@ fn first_error(mut node: Node) -> Node {
     node
 }
 
-fn unescape(text: &str) -> String {
-    let mut plain = String::with_capacity(text.len());
-    let mut chars = text.chars().filter(|&c| c != '\r');
-    while let Some(c) = chars.next() {
-        if c != '\\' {
-            plain.push(c);
-            continue;
-        }
-        match chars.next() {
-            Some('n') => plain.push('\n'),
-            Some('t') => plain.push('\t'),
-            Some('r') => plain.push('\r'),
-            Some(kind @ ('x' | 'u' | 'U')) => {
-                let digits: String = match (kind, chars.clone().next()) {
-                    (_, Some('{')) => chars.by_ref().skip(1).take_while(|&c| c != '}').collect(),
-                    ('x', _) => chars.by_ref().take(2).collect(),
-                    ('u', _) => chars.by_ref().take(4).collect(),
-                    _ => chars.by_ref().take(8).collect(),
-                };
-                match u32::from_str_radix(&digits, 16).ok().and_then(char::from_u32) {
-                    Some(decoded) => plain.push(decoded),
-                    None => plain.extend(['\\', kind].into_iter().chain(digits.chars())),
-                }
-            }
-            Some('\n') | None => {}
-            Some(other) => plain.push(other),
-        }
-    }
-    plain
+pub(super) fn number(text: &str) -> Expr {
+    text.replace('_', "").parse().map_or(Expr::Unknown, Expr::Number)
 }
 
-pub(super) fn line(node: Node) -> u32 {
-    u32::try_from(node.start_position().row + 1).unwrap_or(u32::MAX)
+/// A node, or the number of a line.
+pub(super) trait Located {
+    fn line(self) -> u32;
+}
+
+impl Located for Node<'_> {
+    fn line(self) -> u32 {
+        u32::try_from(self.start_position().row + 1).unwrap_or(u32::MAX)
+    }
+}
+
+impl Located for u32 {
+    fn line(self) -> u32 {
+        self
+    }
+}
+
+pub(super) fn line(at: impl Located) -> u32 {
+    at.line()
 }
 
 /// The named children, less comments.
@@ -218,12 +160,12 @@ pub(super) fn has_token(node: Node, token: &str) -> bool {
     node.children(&mut node.walk()).any(|child| child.kind() == token)
 }
 
-pub(super) fn call(callee: Expr, args: Vec<Item>, node: Node) -> Expr {
+pub(super) fn call(callee: Expr, args: Vec<Item>, node: impl Located) -> Expr {
     Expr::Call(Box::new(Call { callee, args, line: line(node) }))
 }
 
 /// A call of one of the form's own operations.
-pub(super) fn operation(name: &str, args: Vec<Expr>, node: Node) -> Expr {
+pub(super) fn operation(name: &str, args: Vec<Expr>, node: impl Located) -> Expr {
     call(Expr::Name(name.into()), args.into_iter().map(Item::Plain).collect(), node)
 }
 
@@ -231,7 +173,7 @@ pub(super) fn member(owner: Expr, name: impl Into<Name>) -> Expr {
     Expr::Member(Box::new(owner), name.into())
 }
 
-pub(super) fn record(class: Option<Expr>, entries: Vec<Item>, node: Node) -> Expr {
+pub(super) fn record(class: Option<Expr>, entries: Vec<Item>, node: impl Located) -> Expr {
     Expr::Record(Box::new(Record { class, entries, line: line(node) }))
 }
 

@@ -4,8 +4,8 @@
 //! loop exits are dropped. A construct that has no counterpart becomes its parts followed by
 //! [`Expr::Unknown`], so no call inside it is lost.
 
+mod builder;
 mod go;
-mod go_handlers;
 mod javascript;
 mod lowering;
 mod python;
@@ -229,19 +229,16 @@ impl Param {
 
 /// Lowers `text`, or gives `None` when the grammar cannot be loaded.
 pub fn lower(language: Language, text: &str) -> Option<Module> {
-    let emptied = (language == Language::Go).then(|| go_handlers::emptied(text));
-    let text = emptied.as_deref().unwrap_or(text);
-    let tree = language.parse(text)?;
-    let root = tree.root_node();
     let run = |expr, module: fn(&mut Lowering, crate::Node) -> Vec<Expr>| {
-        let mut lowering = Lowering::new(text, root, expr);
-        let body = module(&mut lowering, root);
-        lowering.finish(body)
+        let tree = language.parse(text)?;
+        let mut lowering = Lowering::new(text, tree.root_node(), expr);
+        let body = module(&mut lowering, tree.root_node());
+        Some(lowering.finish(body))
     };
-    Some(match language {
+    match language {
         Language::Python => run(python::expr, python::module),
         Language::JavaScript | Language::TypeScript => run(javascript::expr, javascript::module),
-        Language::Go => run(go::expr, go::module),
+        Language::Go => Some(go::module(text)),
         Language::Rust => run(rust::expr, rust::module),
-    })
+    }
 }

@@ -140,7 +140,7 @@ fn assign(l: &mut Lowering, left: Expr, value: Expr) -> Expr {
 fn attribute(l: &mut Lowering, node: Node) -> Expr {
     let name = match l.field_text(node, "attribute") {
         "__init__" => "constructor".into(),
-        name => l.mention(name),
+        name => l.builder.mention(name),
     };
     let of_super = |owner: Node| l.field_text(owner, "function") == "super";
     match field(node, "object").is_some_and(of_super) {
@@ -166,7 +166,7 @@ fn string(l: &mut Lowering, node: Node) -> Expr {
         match child.kind() {
             "string_start" => raw = l.text(child).contains(['r', 'R']),
             "string_content" if raw => parts.push(Expr::Text(l.text(child).into())),
-            "string_content" => parts.push(l.literal(l.text(child))),
+            "string_content" => parts.push(l.builder.literal(l.text(child))),
             "interpolation" => parts.push(part(l, child, "expression")),
             _ => {}
         }
@@ -183,7 +183,7 @@ fn items(l: &mut Lowering, node: Node) -> Vec<Item> {
         "dictionary_splat" => Item::Merge(inner(l, child)),
         "pair" => Item::Keyed(part(l, child, "key"), part(l, child, "value")),
         "keyword_argument" => {
-            let name = l.mention(l.field_text(child, "name"));
+            let name = l.builder.mention(l.field_text(child, "name"));
             Item::Keyed(Expr::Text(name), part(l, child, "value"))
         }
         _ => Item::Plain(expr(l, child)),
@@ -324,7 +324,7 @@ fn import(l: &mut Lowering, node: Node) -> Expr {
         let path = l.text(field(imported, "name").unwrap_or(imported));
         let alias = field(imported, "alias").map(|alias| l.text(alias));
         let (name, value) = match (&from, alias) {
-            (Some(from), _) => (alias.unwrap_or(path), member(from.clone(), l.mention(path))),
+            (Some(from), _) => (alias.unwrap_or(path), member(from.clone(), l.builder.mention(path))),
             (None, Some(alias)) => (alias, Expr::Import(path.into())),
             (None, None) => {
                 bindings.push(Expr::Import(path.into()));

@@ -50,7 +50,7 @@ fn declaration(l: &mut Lowering, node: Node, notes: &[Node], owner: Option<&Expr
             let owner = field(node, "type").map(|kind| expr(l, kind));
             if owner.is_none() {
                 // The items of an inline module join those of its file.
-                l.declare(define(name, lazy(Expr::Import("self".into()))));
+                l.builder.declare(define(name, lazy(Expr::Import("self".into()))));
             }
             for (item, notes) in annotated(l, list) {
                 l.nested(item, (), |l| declaration(l, item, &notes, owner.as_ref(), body));
@@ -77,7 +77,7 @@ fn declaration(l: &mut Lowering, node: Node, notes: &[Node], owner: Option<&Expr
     }
     match owner {
         Some(owner) => body.push(store(owner.clone(), name, value)),
-        None => l.declare(define(name, value)),
+        None => l.builder.declare(define(name, value)),
     }
     body.extend(decorated);
 }
@@ -140,9 +140,9 @@ pub(super) fn expr(l: &mut Lowering, node: Node) -> Expr {
         "integer_literal" | "float_literal" => l.number(node),
         "boolean_literal" => Expr::Bool(l.text(node) == "true"),
         "scoped_identifier" | "scoped_type_identifier" => {
-            member(part(l, node, "path"), l.mention(l.field_text(node, "name")))
+            member(part(l, node, "path"), l.builder.mention(l.field_text(node, "name")))
         }
-        "field_expression" => member(part(l, node, "value"), l.mention(l.field_text(node, "field"))),
+        "field_expression" => member(part(l, node, "value"), l.builder.mention(l.field_text(node, "field"))),
         "generic_type" => {
             let arguments = Expr::List(plain(l, field(node, "type_arguments")));
             Expr::Index(Box::new(part(l, node, "type")), Box::new(arguments))
@@ -153,7 +153,7 @@ pub(super) fn expr(l: &mut Lowering, node: Node) -> Expr {
         "struct_expression" => {
             let entry = |entry: Node| match entry.kind() {
                 "field_initializer" => {
-                    let key = Expr::Text(l.mention(l.field_text(entry, "field")));
+                    let key = Expr::Text(l.builder.mention(l.field_text(entry, "field")));
                     Item::Keyed(key, part(l, entry, "value"))
                 }
                 "shorthand_field_initializer" => Item::Keyed(Expr::Text(l.name(entry)), inner(l, entry)),
@@ -247,7 +247,7 @@ fn tokens(l: &mut Lowering, tree: Node) -> Vec<Item> {
     let parts = inside.split(|token| token.kind() == ",").filter(|part| !part.is_empty());
     let item = |part: &[Node]| match part {
         [key, sign, value @ ..] if matches!(l.text(*sign), "=" | ":") => {
-            Item::Keyed(Expr::Text(l.mention(l.text(*key).trim_matches('"'))), chain(l, value))
+            Item::Keyed(Expr::Text(l.builder.mention(l.text(*key).trim_matches('"'))), chain(l, value))
         }
         [dots, ..] if l.text(*dots) == ".." => Item::Merge(Expr::Null),
         _ => Item::Plain(chain(l, part)),
