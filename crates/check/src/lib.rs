@@ -5,6 +5,7 @@
 mod trees;
 
 pub use proofrun_evidence::{Error, OPT_OUT_FLAG, Options, Request, Signal, Verify, answer, signals};
+use proofrun_git::{Delta, Repo};
 use proofrun_receipt::{Change, Checked};
 pub use proofrun_surface::HOST_FILES;
 use proofrun_surface::{Judged, Policies, Snapshot, Store};
@@ -31,11 +32,14 @@ pub fn check(request: &Request) -> Result<Checked, Error> {
     Ok(checked)
 }
 
-fn judge_surface(
-    request: &Request,
-    deltas: &[proofrun_git::Delta],
-    files: &[String],
-) -> Result<(Policies, Judged), Error> {
+/// Fails if the policy in `tree` cannot be read, as every check from that base then would.
+pub fn read_policy(repo: &Repo, tree: &str) -> Result<(), Error> {
+    let store = Store::new(trees::Objects(repo.blobs()?));
+    let snapshot = Snapshot::new(&store, trees::entries(repo.files(tree)?, &[]).1);
+    Policies::read(&snapshot, &snapshot).map(drop).map_err(from_surface)
+}
+
+fn judge_surface(request: &Request, deltas: &[Delta], files: &[String]) -> Result<(Policies, Judged), Error> {
     let store = Store::new(trees::Objects(request.repo.blobs()?));
     let (base, head) = trees::entries(request.repo.files(request.head)?, deltas);
     let (base, head) = (Snapshot::new(&store, base), Snapshot::new(&store, head));

@@ -78,6 +78,15 @@ fn survey(launch: &mut Launch, draft: &RunDir, host: &Host, prelude: Prelude) ->
             Err(_) => {}
         }
     }
+    for check in launch.graph.nodes.iter().filter(|node| node.kind == Kind::Check) {
+        let in_lane = launch.repository.iter().zip(&launch.commit).filter(|_| check.worktree.is_some());
+        let in_place =
+            launch.bases.iter().map(|(root, trees)| (root, &trees.work)).filter(|_| check.worktree.is_none());
+        for (root, base) in in_lane.chain(in_place) {
+            proofrun_check::read_policy(&draft.repo(root)?, base)
+                .map_err(|error| Error::Usage(error.to_string()))?;
+        }
+    }
     let Some(verify) = host.commands.verify.as_ref().filter(|_| prelude.try_verify) else { return Ok(()) };
     let try_in = |folder: &Path| {
         let run = verify.run(&host.runner, &host.env, folder, "", &draft.path.join("before"), None)?;

@@ -72,6 +72,8 @@ fn bad_input_exits_64_before_any_call() {
     exits(&sandbox, &[OPT_OUT, "--runtime", "claude"], "npm install -g");
     exits(&sandbox, &[OPT_OUT, "--budget-usd", "1"], "reports no dollars");
     exits(&sandbox, &[OPT_OUT, "--plan", "nowhere.json"], "cannot read nowhere.json");
+    sandbox.write(&[("proofrun.toml", "[rulez]")]);
+    exits(&sandbox, &[OPT_OUT], "proofrun.toml");
     assert_eq!((sandbox.calls().as_str(), sandbox.runs().len()), ("", 0));
     assert_eq!(sandbox.git(&["for-each-ref", "refs/proofrun"]), "");
     sandbox.set("PROOFRUN_HOME", "Makefile/state");
