@@ -97,6 +97,10 @@ impl Call<'_> {
     pub fn beyond_ceiling<'t>(&self, offered: &'t [String]) -> Vec<&'t str> {
         let withheld =
             if self.runtime == Runtime::Claude { adapters::claude::withheld(self) } else { Vec::new() };
-        offered.iter().map(String::as_str).filter(|tool| withheld.contains(tool)).collect()
+        let sealed = self.node.confined && !self.user_config;
+        let reaches_on = |tool: &str| tool.starts_with("mcp__") || ["Task", "Agent"].contains(&tool);
+        let beyond =
+            |tool: &&str| withheld.contains(tool) || (sealed && reaches_on(tool) && !self.names(tool));
+        offered.iter().map(String::as_str).filter(beyond).collect()
     }
 }

@@ -5,9 +5,11 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::Path;
+use std::sync::LazyLock;
 
 use proofrun_graph::Runtime;
 use proofrun_receipt::Tokens;
+use regex::Regex;
 use serde::Deserialize;
 
 use crate::lines::MOST_LINE;
@@ -16,6 +18,9 @@ use crate::{Claim, Trouble, adapters, each_line};
 
 /// The most names that are kept of tools or tasks, whatever a stream lists.
 const MOST_NAMES: usize = 200;
+
+static COLOUR: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("\x1b\\[[0-9;]*m").expect("the pattern is valid"));
 
 /// Cost and tokens as the CLI reported them. `None` is unknown, which is not zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -87,7 +92,7 @@ pub fn read(runtime: Runtime, capture: impl BufRead) -> io::Result<Reading> {
     let Some(adapter) = adapters::of(runtime) else {
         let mut scanner = Scanner::new(true);
         each_line(capture, |line| {
-            scanner.feed(line);
+            scanner.feed(&if line.contains('\x1b') { COLOUR.replace_all(line, "") } else { line.into() });
             if !reading.damaged {
                 reading.append_text(line);
                 reading.append_text("\n");

@@ -77,10 +77,10 @@ impl Scanner {
     }
 
     fn continue_marker(&mut self, mut marker: Marker, text: &str) {
-        match marker.take(text) {
-            None => self.open = Some(marker),
-            Some(after) if after.chars().any(char::is_alphanumeric) => {}
-            Some(_) => self.latest = Some(parse(&marker.object)),
+        if marker.take(text) {
+            self.latest = Some(parse(&marker.object));
+        } else {
+            self.open = Some(marker);
         }
     }
 }
@@ -102,10 +102,10 @@ impl Marker {
         bare.is_empty() || bare.starts_with('{')
     }
 
-    /// Reads on, and once the object closes gives the text after it.
-    fn take<'a>(&mut self, text: &'a str) -> Option<&'a str> {
-        let text = if self.depth == 0 { &text[text.find('{')?..] } else { text };
-        for (at, c) in text.char_indices().chain([(text.len(), '\n')]) {
+    /// Reads on, and says whether the object has closed.
+    fn take(&mut self, text: &str) -> bool {
+        let begun = self.depth > 0;
+        for c in text.chars().chain(['\n']).skip_while(|c| !begun && *c != '{') {
             if self.object.len() < MOST_MARKER {
                 self.object.push(c);
             }
@@ -118,10 +118,10 @@ impl Marker {
                 _ => {}
             }
             if self.depth == 0 {
-                return Some(&text[at + 1..]);
+                return true;
             }
         }
-        None
+        false
     }
 }
 

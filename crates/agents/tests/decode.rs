@@ -146,6 +146,7 @@ fn errors_limits_and_exits_rank_as_documented() {
     let limit = |status: &str| json!({"type": "rate_limit_event", "rate_limit_info": {"status": status}});
     for (events, wanted) in [
         (vec![result(OK, true)], Outcome::Error),
+        (vec![result(OK, false), json!({"type": "assistant"})], Outcome::Error),
         (vec![result(FAIL, true)], Outcome::Failed),
         (vec![result(OK, false), result(FAIL, false)], Outcome::Failed),
         (vec![result(OK, false), json!({"type": "system", "subtype": "init"})], Outcome::Error),
@@ -163,6 +164,8 @@ fn errors_limits_and_exits_rank_as_documented() {
     let error = lines(&[json!({"type": "error", "error": {"name": "APIError"}})]);
     assert_eq!(outcome(Opencode, &(error.clone() + &stream(Opencode, "", "", OK))), Outcome::Success);
     assert_eq!(outcome(Opencode, &(stream(Opencode, "", "", OK) + &error)), Outcome::Error);
+    assert_eq!(outcome(Codex, &stream(Codex, OK, "", "")), Outcome::Error);
+    assert_eq!(outcome(Command, &format!("{OK}\n\x1b[1;31m{FAIL}\x1b[0m")), Outcome::Failed);
     let plain = read(Command, OK.as_bytes()).unwrap();
     assert_eq!(
         (plain.outcome(Some(0)), plain.verdict(Some(0))),

@@ -1,11 +1,30 @@
 //! Tokens in shell commands. A value travels in an environment variable, and the command only ever
 //! gains a reference to it. So a mistake in following the quotes can garble a value, never run it.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use crate::template::{rewrite, sole_token};
 use crate::{Token, TokenKind};
 
 /// Linux refuses a longer environment string.
 const MOST_VALUE: usize = 128_000;
+
+static COMMAND_START: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(^|[;|&({`!]|[^\\]\n|(^|[;\n] *)(if|then|else|do|while|until))$"));
+/// Wherever bash does arithmetic it also expands a subscript in a value, as in `x[$(touch f)]`, and a
+/// value can reach such a place through any number of variables.
+static SUBSCRIPT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)\[.*(\$[({]|`)"));
+static ARITHMETIC: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?s)\(\(|\$\[|\[\[.*\s-(eq|ne|lt|le|gt|ge)\s|\s-v\s|\w\[|\$\{(!|\w+:[^-=?+])|\b(let|declare|typeset|local|read|unset)\s",
+    )
+});
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is valid")
+}
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Script {
@@ -45,6 +64,16 @@ pub fn script(
             return Err(format!("`{}` is inside (( )), where the shell would run its value", token.name));
         }
         let value = value(token)?;
+        let before = command[..token.span.start].trim_end_matches([' ', '\t', '"', '\'']);
+        let in_text = matches!(shell.open.last(), Some(Context::Heredoc { .. } | Context::Comment))
+            || (matches!(shell.open.last(), Some(Context::Single | Context::Double))
+                && !command[..token.span.start].ends_with(['"', '\'']));
+        let names_program = token.kind != TokenKind::Inputs && !in_text && COMMAND_START.is_match(before);
+        if (names_program && !value.is_empty())
+            || (SUBSCRIPT.is_match(&value) && ARITHMETIC.is_match(command))
+        {
+            return Err(format!("`{}` stands where the shell would run its value", token.name));
+        }
         if value.len() > MOST_VALUE {
             return Err(format!(
                 "`{}` is too long for a command; drop `| inline` to pass its path",
@@ -166,6 +195,22 @@ mod tests {
     fn only_a_sole_input_is_run_as_given() {
         let given = |command| script(command, |_| Ok("make test".into())).unwrap().text;
         assert_eq!(given("{{ inputs.check }}\n"), "make test");
-        assert_eq!(given("{{ artifacts.a | inline }}"), "\"$PROOFRUN_VALUE_1\"");
+        assert_eq!(given("{{ inputs.tool }} -x"), "\"$PROOFRUN_VALUE_1\" -x");
+    }
+
+    #[test]
+    fn a_reply_is_never_a_program_or_a_subscript() {
+        let refused = |command: &str, value: &str| {
+            script(&command.replace('@', "{{ artifacts.a | inline }}"), |_| Ok(value.into())).is_err()
+        };
+        for command in ["@", "true && \"@\"", "echo $(@)", "if true; then @; fi", "true\n  @"] {
+            assert!(refused(command, "reboot"), "{command}");
+        }
+        for command in ["[[ \"@\" -lt 7 ]]", "n=@; echo $((n))", "let n=@", "echo ${a[@]}"] {
+            assert!(refused(command, "x[$(touch f)]") && !refused(command, "5"), "{command}");
+        }
+        for command in ["echo @", "echo \"a; @\"", "echo what to do @", "echo \\\n  @"] {
+            assert!(!refused(command, "x[$(touch f)]"), "{command}");
+        }
     }
 }

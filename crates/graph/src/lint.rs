@@ -4,8 +4,10 @@ use std::collections::HashMap;
 
 use crate::shape::{Fault, Faults};
 use crate::template::near_misses;
-use crate::{Edges, Graph, Kind, PermissionMode, TokenKind, suggest, tokens};
+use crate::{Edges, Graph, Kind, PermissionMode, TokenKind, script, suggest, tokens};
 
+const COMMON_TOOLS: &[&str] =
+    &["Bash", "Edit", "Glob", "Grep", "Read", "Skill", "Task", "WebFetch", "WebSearch", "Write"];
 const DEMANDS: &[&str] =
     &["reply with exactly", "respond with exactly", "answer with exactly", "reply only with"];
 
@@ -53,12 +55,21 @@ pub(crate) fn warnings(graph: &Graph, edges: &Edges) -> Vec<Fault> {
         if node.commands().any(|command| command.contains("|| true")) {
             faults.add(at, "run", "has `|| true` in a command, which hides a failure");
         }
+        for error in node.commands().filter_map(|command| script(command, |_| Ok("x".into())).err()) {
+            faults.add(at, "run", format!("will fail, since {error}"));
+        }
         if matches!(node.kind, Kind::Check) && node.depends_on.is_empty() && nodes.len() > 1 {
             faults.add(at, "id", "is a check that waits for no node");
         }
         let Some(agent) = node.agent() else { continue };
         if agent.prompt.trim().is_empty() {
             faults.add(at, "prompt", "has an empty prompt");
+        }
+        for tool in agent.allowed_tools.iter().filter_map(|rule| rule.split('(').next()) {
+            let hint = suggest(tool.trim(), COMMON_TOOLS.iter().copied());
+            if !COMMON_TOOLS.contains(&tool) && (!hint.is_empty() || !tool.is_ascii()) {
+                faults.add(at, "allowed_tools", format!("allows the unknown tool `{tool}`{hint}"));
+            }
         }
         if agent.permission_mode == PermissionMode::BypassPermissions {
             faults.add(at, "permission_mode", "bypasses every permission check");

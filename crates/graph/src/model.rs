@@ -68,6 +68,8 @@ pub enum Kind {
 pub enum When {
     #[default]
     ParentsPassed,
+    /// Like the default, but a check passes at once if its folder is as it began.
+    Changed,
     /// Only when a feedback loop returns to it. Until then its descendants go ahead without it.
     Called,
     /// Once the rest of the graph can go no further, whether or not it passed.

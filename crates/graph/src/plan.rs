@@ -32,7 +32,12 @@ pub struct Ceiling {
 /// The last JSON object in `text` that has `key`, whatever prose or fences surround it.
 pub fn json_in_prose(text: &str, key: &str) -> Option<serde_json::Value> {
     let (mut found, mut rest) = (None, text);
-    while let Some(start) = rest.find('{') {
+    // Each false start may read far, so there is a bound on them that no real reply comes near.
+    for _ in 0..500 {
+        let opens = |(at, _): &(usize, &str)| rest[at + 1..].trim_start().starts_with('"');
+        let Some((start, _)) = rest.match_indices('{').find(opens).filter(|_| rest.contains(key)) else {
+            break;
+        };
         let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<serde_json::Value>();
         let length = match values.next() {
             Some(Ok(value)) if value.get(key).is_some() => {

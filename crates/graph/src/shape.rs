@@ -137,7 +137,9 @@ pub(crate) fn errors(nodes: &[Node], edges: &Edges) -> Vec<Fault> {
                 _ => {}
             }
         }
-        for error in node.commands().filter_map(|command| script(command, |_| Ok("x".into())).err()) {
+        for error in node.commands().filter_map(|command| {
+            script(command, |token| Ok(if token.kind == TokenKind::Inputs { "x" } else { "" }.into())).err()
+        }) {
             faults.add(at, "run", format!("has a command in which {error}"));
         }
     }

@@ -82,6 +82,7 @@ fn likely_mistakes_are_warnings() {
         ("{id: a, prompt: '{{ inputs.x }}'}", "does not list"),
         ("{id: a, run: x}, {id: b, prompt: '{{ artifacts.a }}'}", "without waiting"),
         ("{id: a, prompt: Reply with exactly OK}", "exact reply"),
+        ("{id: a, prompt: x, allowed_tools: [read]}", "did you mean `Read`"),
         ("{id: a, run: make || true}", "hides a failure"),
     ] {
         let text = format!("nodes: [{nodes}]");

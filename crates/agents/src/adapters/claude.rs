@@ -23,7 +23,7 @@ pub static ADAPTER: Adapter = Adapter {
         has_named_agents: true,
     },
     prepare,
-    events: &["system", "result", "rate_limit_event"],
+    events: &["system", "assistant", "result", "rate_limit_event"],
     decode,
     entries,
 };
@@ -118,6 +118,8 @@ fn decode(reading: &mut Reading, kind: &str, event: &Value) {
                 reading.trouble = None;
             }
         }
+        // After a result, it begins another turn, which needs its own.
+        ("assistant", _) if reading.whole => (reading.whole, reading.trouble) = (false, None),
         ("result", subtype) => result(reading, subtype, event),
         _ => {}
     }

@@ -91,7 +91,9 @@ fn decode(reading: &mut Reading, kind: &str, event: &Value) {
         "turn.completed" => {
             let usage = Some(&event["usage"]).filter(|usage| usage.is_object());
             reading.usage.tokens = usage.map(|usage| tokens(usage, &["/input_tokens"], &["/output_tokens"]));
-            (reading.whole, reading.trouble) = (true, None);
+            reading.whole = true;
+            reading.trouble =
+                reading.text.is_empty().then(|| Trouble::new(None, "the turn ended without a message"));
         }
         "turn.failed" => (reading.whole, reading.trouble) = (true, Some(Trouble::new(None, failure(event)))),
         _ => {}
