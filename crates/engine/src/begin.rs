@@ -8,8 +8,7 @@ use proofrun_git::Repo;
 use proofrun_graph::{Kind, TokenKind, expand};
 use proofrun_receipt::clip;
 
-use crate::event::Trees;
-use crate::work::{Lane, host_files, locate, main_repo};
+use crate::work::{Lane, host_files, locate, main_repo, starting_from};
 use crate::{Error, Held, Host, Launch, Result, RunDir, Store};
 
 /// What is done before a run's first node.
@@ -23,7 +22,10 @@ pub struct Prelude {
 
 /// Creates the run that `launch` describes, filling in its id and what is on disk.
 pub fn begin(store: &Store, mut launch: Launch, host: &Host, prelude: Prelude) -> Result<Held> {
-    let repo = Repo::discover(&launch.folder)?;
+    // A folder that its repository ignores is tracked like one outside any.
+    let ignored = |repo: &Repo| repo.git(["check-ignore", "--quiet"]).args([&launch.folder]).answer();
+    let repo = Repo::discover(&launch.folder)?
+        .filter(|repo| repo.root() == launch.folder || !matches!(ignored(repo), Ok(Some(_))));
     launch.repository = repo.as_ref().map(|repo| repo.root().to_owned());
     if launch.graph.nodes.iter().any(|node| node.worktree.is_some()) {
         let repo = repo.as_ref().ok_or_else(|| {
@@ -68,9 +70,8 @@ fn survey(launch: &mut Launch, draft: &RunDir, host: &Host, prelude: Prelude) ->
         {
             continue;
         }
-        let repo = draft.repo(root)?;
-        match repo.snapshot().and_then(|tree| repo.keep(&launch.id, &tree).map(|()| tree)) {
-            Ok(tree) => _ = launch.bases.insert(root.clone(), Trees { work: tree.clone(), disk: tree }),
+        match starting_from(&draft.repo(root)?, None, &launch.id) {
+            Ok(trees) => _ = launch.bases.insert(root.clone(), trees),
             Err(error) if *checked => {
                 return Err(Error::Usage(format!("cannot take a snapshot of {}: {error}", root.display())));
             }
@@ -107,9 +108,7 @@ fn survey(launch: &mut Launch, draft: &RunDir, host: &Host, prelude: Prelude) ->
     }
     try_in(&launch.folder)?;
     for (root, trees) in &mut launch.bases {
-        let repo = draft.repo(root)?;
-        trees.disk = repo.snapshot()?;
-        repo.keep(&launch.id, &trees.disk)?;
+        *trees = starting_from(&draft.repo(root)?, Some(trees.work.clone()), &launch.id)?;
     }
     Ok(())
 }

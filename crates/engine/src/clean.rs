@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use proofrun_git::Repo;
+use proofrun_git::{Mode, Repo};
 use proofrun_process::Lock;
 use serde::Serialize;
 
@@ -87,6 +87,11 @@ fn objection(held: &Held) -> Result<Option<String>> {
         let work = look(&lane.repo, state.trees(lane.repo.root()).unwrap_or(&lane.since))?.work;
         if work != lane.repo.tree_of("HEAD")? {
             return Ok(Some(format!("{} has uncommitted work", lane.repo.root().display())));
+        }
+        if lane.repo.files(&work)?.iter().any(|(path, entry)| {
+            entry.mode == Mode::Submodule && lane.repo.root().join(path).join(".git").exists()
+        }) {
+            return Ok(Some(format!("{} holds another repository", lane.repo.root().display())));
         }
         if !is_merged(&lane.repo, "HEAD")? {
             return Ok(Some(format!("the branch {} is not merged", lane.branch)));

@@ -95,6 +95,7 @@ pub fn drive(
         resting &= !driver.advance()?;
         let (state, means) = (&driver.held.state, driver.means());
         if state.is_idle() && driver.stopping {
+            driver.lapse_stale_checks()?;
             break;
         }
         if state.is_idle() && !resting && !state.backs_off(means) {
@@ -232,12 +233,9 @@ impl Driver<'_> {
 
     /// Sends back each check whose tree somebody has changed since. Says if there was one.
     fn lapse_stale_checks(&mut self) -> Result<bool> {
-        let mut stale = Vec::new();
-        for (check, root, trees) in self.held.state.standing_checks() {
-            if work::look(&self.held.dir.repo(root)?, trees)?.work != trees.work {
-                stale.push(check.to_owned());
-            }
-        }
+        let Held { dir, state, .. } = &*self.held;
+        let stale =
+            if state.has_failure() { Vec::new() } else { work::stale(dir, &state.standing_checks())? };
         self.lapses += u32::from(!stale.is_empty());
         for node in &stale {
             let (node, reason) = (node.clone(), "the tree changed after it was checked".to_owned());

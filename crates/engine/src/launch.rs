@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use proofrun_check::{Options, Verify};
 use proofrun_graph::{Agent, Graph, Node, Runtime, is_default};
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::event::{Hosts, Spend, Trees};
 
+pub(crate) const VERIFY_TIMEOUT: Duration = Duration::from_mins(30);
 const DEFAULT_WIDTH: usize = 4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -6,7 +6,7 @@ use std::path::Path;
 use proofrun_git::{Delta, Repo};
 use proofrun_receipt::list;
 
-use crate::work::look;
+use crate::work::{changed_at, look};
 use crate::{Error, Event, Held, Result, State};
 
 /// Restores the files that the run changed, and gives their paths. If anyone else has edited one
@@ -17,7 +17,10 @@ pub fn undo(held: &mut Held) -> Result<Vec<String>> {
         let branches: Vec<_> = state.lanes().into_iter().map(|lane| launch.lane_branch(lane)).collect();
         return Err(Error::Usage(match branches.is_empty() {
             true => "this run took no snapshot, since it had no check and no git repository".into(),
-            false => format!("this run worked on {} and left your checkout alone", list(&branches, 5)),
+            false => format!(
+                "this run committed its work to {}; delete that branch, or `git revert` it if it was merged",
+                list(&branches, 5)
+            ),
         }));
     }
     let (mut plans, mut conflicts) = (Vec::new(), Vec::new());
@@ -30,9 +33,12 @@ pub fn undo(held: &mut Held) -> Result<Vec<String>> {
         // A file that is already as it was does not show here, so an interrupted undo can be finished.
         let deltas = repo.diff(&before, &now)?;
         let foreign = |delta: &&Delta| {
-            let unseen = delta.head.is_none()
-                && root.join(&delta.path).symlink_metadata().is_ok_and(|found| !found.is_dir());
-            unseen || left.get(&delta.path) != Some(&&delta.head)
+            let file = root.join(&delta.path);
+            let unseen = delta.head.is_none() && file.symlink_metadata().is_ok_and(|found| !found.is_dir());
+            // No snapshot holds what such a file was before, so removing it would lose it.
+            let older = delta.base.is_none() && base.was_ignored(&delta.path);
+            let meanwhile = changed_at(&file).is_some_and(|time| state.was_quiet_at(time));
+            unseen || older || meanwhile || left.get(&delta.path) != Some(&&delta.head)
         };
         conflicts.extend(deltas.iter().filter(foreign).map(|delta| delta.path.clone()));
         plans.push((repo, before, deltas));
@@ -40,7 +46,7 @@ pub fn undo(held: &mut Held) -> Result<Vec<String>> {
     if !conflicts.is_empty() {
         let files = list(&conflicts, 10);
         return Err(Error::Usage(format!(
-            "{files} changed after the run edited it, so nothing was undone; set that edit aside first"
+            "{files} holds work that may not be the run's, so nothing was undone; set it aside first"
         )));
     }
     let mut files = Vec::new();
@@ -60,7 +66,7 @@ fn own_edits(state: &State, repo: &Repo, root: &Path, conflicts: &mut Vec<String
         let trees = stretch.from.get(root).zip(stretch.to.as_ref().and_then(|to| to.get(root)));
         let (from, to) = trees.ok_or_else(|| {
             Error::Usage(format!(
-                "nothing recorded where this run's edits ended; run `proofrun stop {}` first",
+                "no snapshot shows where this run's edits ended; if its engine was killed, run `proofrun stop {}` first",
                 state.launch.id
             ))
         })?;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use proofrun_graph::{Edges, Graph, Kind, Node, TokenKind, suggest, tokens};
+use proofrun_graph::{Edges, Graph, Kind, Node, TokenKind, When, suggest, tokens};
 use proofrun_receipt::{digest, list};
 
 /// The value of every input. One that is missing is found now, not after its parents were paid for.
@@ -25,23 +25,37 @@ pub fn bind_inputs(graph: &Graph, given: &[(String, String)]) -> Result<BTreeMap
     if flags.is_empty() { Ok(values) } else { Err(format!("the graph needs {}", list(&flags, 10))) }
 }
 
-/// Ends the graph on a check that runs `--verify-cmd`, unless one of its own checks does that.
-pub fn append_check(graph: &mut Graph) {
-    if graph.nodes.iter().any(|node| node.kind == Kind::Check && node.verify.is_none()) {
-        return;
+/// Ends the graph on checks that run `--verify-cmd`: one for its worktrees, merged, and one for each
+/// folder, wherever no check of its own sees the work. Lanes must have been joined.
+pub fn append_checks(graph: &mut Graph) {
+    let (nodes, edges) = (&graph.nodes, Edges::of(&graph.nodes));
+    let own = (0..nodes.len()).filter(|at| nodes[*at].kind == Kind::Check && nodes[*at].verify.is_none());
+    let own: Vec<_> = own.map(|at| (&nodes[at], edges.ancestors(at))).collect();
+    let seen = |at: usize, node: &Node| {
+        own.iter().any(|(check, before)| {
+            let merged = node.worktree.is_some() && check.worktree.is_some() && before.contains(&at);
+            merged || (&check.worktree, &check.cwd) == (&node.worktree, &node.cwd)
+        })
+    };
+    let works = |node: &Node| matches!(node.kind, Kind::Agent(_) | Kind::Command { .. });
+    let unseen = nodes.iter().enumerate().filter(|(at, node)| works(node) && !seen(*at, node));
+    let (in_lanes, in_place): (Vec<_>, Vec<_>) =
+        unseen.map(|(_, node)| node).partition(|node| node.worktree.is_some());
+    let sinks = nodes.iter().zip(&edges.children).filter(|(_, children)| children.is_empty());
+    let sinks: Vec<_> = sinks.map(|(node, _)| node.id.as_str()).collect();
+    let names = ["check".to_owned()].into_iter().chain((2..).map(|n| format!("check-{n}")));
+    let mut names = names.filter(|id| !nodes.iter().any(|node| node.id.eq_ignore_ascii_case(id)));
+    let mut check = || Node::new(&names.next().unwrap_or_default(), Kind::Check, &sinks);
+
+    let mut checks = Vec::from_iter((!in_lanes.is_empty()).then(&mut check));
+    let folders: BTreeSet<_> = in_place.iter().map(|node| node.cwd.as_deref().unwrap_or(".")).collect();
+    for folder in folders {
+        // Nodes often only read in one folder while the work happens in another.
+        let when = if own.is_empty() && checks.is_empty() { When::ParentsPassed } else { When::Changed };
+        checks.push(Node { cwd: Some(folder.into()), when, ..check() });
     }
-    let edges = Edges::of(&graph.nodes);
-    let sinks: Vec<_> =
-        graph.nodes.iter().zip(&edges.children).filter(|(_, children)| children.is_empty()).collect();
-    let taken = |id: &String| graph.nodes.iter().any(|node| node.id.eq_ignore_ascii_case(id));
-    let numbered = (2..).map(|n| format!("check-{n}"));
-    let id = ["check".to_owned()].into_iter().chain(numbered).find(|id| !taken(id)).unwrap_or_default();
-    let parents: Vec<_> = sinks.iter().map(|(node, _)| node.id.as_str()).collect();
-    // A graph that works wholly in one other folder is checked there.
-    let workers = graph.nodes.iter().filter(|node| !matches!(node.kind, Kind::Gate { .. }));
-    let mut folders: BTreeSet<_> = workers.map(|node| node.cwd.clone()).collect();
-    let cwd = folders.pop_first().flatten().filter(|_| folders.is_empty());
-    graph.nodes.push(Node { cwd, ..Node::new(&id, Kind::Check, &parents) });
+    graph.nodes.extend(checks);
+    join_lanes(graph);
 }
 
 /// Gives a worktree to each node that names no folder and must see the work of lanes: one that

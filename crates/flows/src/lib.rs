@@ -13,7 +13,7 @@ mod start;
 
 pub use auto::Auto;
 pub use chat::{Routed, Turn, history, route, router};
-pub use file::{append_check, bind_inputs, join_lanes};
+pub use file::{append_checks, bind_inputs, join_lanes};
 pub use instructions::instructions;
 use proofrun_graph::{Agent, Kind, Node};
 pub use start::{STAGES, Start};

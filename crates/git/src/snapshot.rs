@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 
 use tempfile::TempDir;
 
-use crate::{Delta, Entry, Git, Mode, Repo, Result};
+use crate::{Delta, Entry, Error, Git, Mode, Repo, Result};
 
 /// A throwaway index.
 struct Index<'a> {
@@ -78,7 +78,18 @@ impl Repo {
             let added = add();
             (listing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), added)
         });
-        added?;
+        added.map_err(|error| match error {
+            Error::Failed { command, message } if message.contains("does not have a commit") => {
+                let cause = message.lines().next().unwrap_or_default().trim_start_matches("error: ");
+                Error::Failed {
+                    command,
+                    message: format!(
+                        "the nested repository {cause}; commit in it, remove its .git, or ignore it"
+                    ),
+                }
+            }
+            other => other,
+        })?;
         if index.unmark(&listing?)? {
             add()?;
         }
@@ -119,12 +130,19 @@ impl Repo {
             }
         }
         let kept = deltas.iter().filter(|delta| delta.base.as_ref().is_some_and(is_file));
+        // Git knows only whether a file is executable, so the rest of its mode is carried over.
+        let same_kind = kept
+            .clone()
+            .filter(|delta| delta.base.as_ref().map(|e| e.mode) == delta.head.as_ref().map(|e| e.mode));
+        let files = same_kind.map(|delta| self.root().join(&delta.path)).filter(|file| !file.is_symlink());
+        let modes: Vec<_> =
+            files.filter_map(|file| Some((file.metadata().ok()?.permissions(), file))).collect();
         let paths: String = kept.map(|delta| format!("{}\0", delta.path)).collect();
         Index::of_tree(self, base)?
             .git(&["checkout-index", "--force", "-z", "--stdin"])
             .input(paths)
             .text()?;
-        Ok(())
+        Ok(modes.into_iter().try_for_each(|(mode, file)| fs::set_permissions(file, mode))?)
     }
 
     /// Keeps `tree` safe from `git gc` on behalf of `owner`. The ref names the tree itself, so no

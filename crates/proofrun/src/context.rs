@@ -52,6 +52,11 @@ impl Context {
     /// The state folder, created and shown to be writable.
     pub fn writable_home(&self) -> Result<&Path> {
         let runs = self.home.join("runs");
+        // It may lie inside a repository, where it must be no part of a change.
+        if self.home.read_dir().map_or(true, |mut entries| entries.next().is_none()) {
+            let _ = create_private_dir(&self.home)
+                .and_then(|()| std::fs::write(self.home.join(".gitignore"), "*\n"));
+        }
         create_private_dir(&runs).and_then(|()| tempfile::tempfile_in(&runs)).map_err(|error| {
             let home = self.home.display();
             usage(format!(

@@ -15,15 +15,16 @@ impl State {
     /// Folds in one record. The error says why the record cannot follow the ones before it.
     pub fn apply(&mut self, record: &Record) -> Result<(), String> {
         self.records += 1;
-        self.span[1] = record.ts;
+        let previous = std::mem::replace(&mut self.span[1], record.ts);
         let line = self.records;
         match &record.event {
             Event::RunStarted(_) => return Err("the run starts a second time".into()),
             Event::LegStarted { budget_usd, concurrency, until, retry_failed, wait, trees, .. } => {
                 // After a kill nobody saw where the run's own edits ended, so the stretch goes on.
                 if self.stretches.last().is_none_or(|stretch| stretch.to.is_some()) {
-                    self.stretches.push(Stretch { from: trees.clone(), to: None });
+                    self.stretches.push(Stretch { from: trees.clone(), to: None, span: [record.ts; 2] });
                 }
+                self.between_legs = [previous, record.ts];
                 (self.ended, self.until) = (None, until.clone());
                 self.budget_usd = budget_usd.or(self.budget_usd);
                 self.width = concurrency.unwrap_or(self.width).max(1);
@@ -37,7 +38,7 @@ impl State {
             Event::LegEnded { status, trees } => {
                 self.ended = Some(*status);
                 if let Some(stretch) = self.stretches.last_mut() {
-                    stretch.to = Some(trees.clone());
+                    (stretch.to, stretch.span[1]) = (Some(trees.clone()), record.ts);
                 }
             }
             Event::AttemptStarted { node, attempt, step } => {
@@ -52,6 +53,15 @@ impl State {
                 };
                 let [from, to] = call.as_ref().map_or([since, record.ts], |call| call.ran);
                 self.nodes[at].seconds += to.duration_since(from).as_secs_f64().max(0.0);
+                match self.between_legs {
+                    [killed, resumed] if since < resumed => {
+                        self.busy.extend([
+                            [since, if call.is_some() { to } else { killed }],
+                            [resumed, record.ts],
+                        ]);
+                    }
+                    _ => self.busy.push([since, record.ts]),
+                }
                 self.finish(at, step, call.as_deref(), ending);
             }
             Event::NodePassed { node, basis, detail } => {
@@ -123,15 +133,16 @@ impl State {
         if let Some(call) = call {
             run.spend.add(call);
             self.spend.add(call);
-            self.unpriced |=
-                call.cost_usd.is_none() && matches!(ending, Ending::Passed { .. } | Ending::Planned { .. });
+            self.unpriced |= call.cost_usd.is_none() && !mishap;
             self.agent_windows.push(call.ran);
             if let Some(session) = &call.session {
                 self.sessions.entry(session.clone()).or_default().add(call);
             }
         }
         if step == Step::Work && !mishap && !matches!(ending, Ending::HostsChanged { .. }) {
-            let continues = run.round.follow_up.take().is_some_and(|up| !matches!(*up, FollowUp::Retry(_)));
+            let continues =
+                run.round.follow_up.as_ref().is_some_and(|up| !matches!(**up, FollowUp::Retry(_)));
+            run.round.follow_up.take_if(|_| !matches!(ending, Ending::Failed(_)));
             if !continues {
                 (run.denied, run.denials_accepted) = (Vec::new(), None);
             }
@@ -153,7 +164,7 @@ impl State {
             Ending::Planned { nodes } => self.splice(at, nodes),
             Ending::Checked { checked, root, trees } => {
                 run.checked = Some(checked.clone());
-                run.tree = Some(trees.work.clone());
+                (run.tree, run.root) = (Some(trees.work.clone()), Some(root.clone()));
                 self.checks.insert(root.clone(), (at, trees.clone()));
             }
             Ending::Asks { tree, .. } => run.tree.clone_from(tree),
@@ -235,7 +246,14 @@ impl State {
         }
     }
 
+    /// `at` is a check, or a gate whose parents have to run their verify commands again.
     fn lapse(&mut self, at: usize) {
+        for parent in self.edges.parents[at].clone() {
+            let node = &self.nodes[parent].node;
+            if self.is_gate(at) && node.kind != Kind::Check && node.verify.is_some() {
+                self.set_phase(parent, Phase::Pending(Step::Verify));
+            }
+        }
         self.reset(at);
         for below in self.edges.descendants(at) {
             if self.is_gate(below) && !self.nodes[below].phase.is_done() && !self.failed.contains(&below) {
@@ -248,7 +266,14 @@ impl State {
     fn retry_failed(&mut self) {
         self.unpriced = false;
         for at in self.failed.clone() {
+            if self.is_gate(at) && self.nodes[at].round.rejected && !self.launch.is_planned() {
+                continue;
+            }
+            // What a loop or a person sent to the node has still to be acted on.
+            let Round { called, follow_up, .. } = std::mem::take(&mut self.nodes[at].round);
             self.reset(at);
+            let follow_up = follow_up.filter(|up| matches!(**up, FollowUp::Note(_)));
+            self.nodes[at].round = Round { called, follow_up, ..Round::default() };
             let target = self.loop_target(at);
             let sharers =
                 (0..self.nodes.len()).filter(|other| target.is_some() && self.loop_target(*other) == target);

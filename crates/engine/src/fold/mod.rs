@@ -17,7 +17,7 @@ use proofrun_graph::{Edges, Kind, Node, Runtime, When};
 use proofrun_receipt::{Actor, Basis, Checked, Status, WaitKind};
 
 pub(crate) use self::order::Order;
-pub(crate) use self::schedule::Means;
+pub(crate) use self::schedule::{Means, Standing};
 pub use self::summary::Attempt;
 use crate::event::{Failure, Hosts, Spend, Trees};
 use crate::{Ending, Launch, Step};
@@ -38,7 +38,7 @@ pub struct State {
     /// What each conversation has used so far, for CLIs that report running totals.
     sessions: HashMap<String, Spend>,
     spend: Spend,
-    /// Whether a call that ended well reported no cost, after which no budget can be kept.
+    /// Whether a call that ran its course reported no cost, after which no budget can be kept.
     unpriced: bool,
     budget_usd: Option<f64>,
     width: usize,
@@ -48,6 +48,10 @@ pub struct State {
     /// The latest check of each folder, by its top.
     checks: BTreeMap<PathBuf, (usize, Trees)>,
     agent_windows: Vec<[Timestamp; 2]>,
+    /// When steps were at work. An edit at any other time is somebody else's.
+    busy: Vec<[Timestamp; 2]>,
+    /// The last record of the leg before this one, and the first of this one.
+    between_legs: [Timestamp; 2],
     /// The trees at which each stretch of the run's own work began and ended.
     stretches: Vec<Stretch>,
     /// How the last leg ended. `None` while one is open.
@@ -61,6 +65,7 @@ pub struct State {
 pub(crate) struct Stretch {
     pub from: BTreeMap<PathBuf, String>,
     pub to: Option<BTreeMap<PathBuf, String>>,
+    span: [Timestamp; 2],
 }
 
 #[derive(Clone)]
@@ -96,8 +101,9 @@ struct NodeRun {
     /// What this node's loop last sent back.
     payload: Option<String>,
     checked: Option<Box<Checked>>,
-    /// The tree that a gate asked about.
+    /// The tree that a gate asked about, or that a check saw, and the top of the check's folder.
     tree: Option<String>,
+    root: Option<PathBuf>,
     denied: Vec<String>,
     denials_accepted: Option<Actor>,
 }
@@ -173,6 +179,7 @@ impl NodeRun {
             payload: None,
             checked: None,
             tree: None,
+            root: None,
             denied: Vec::new(),
             denials_accepted: None,
         }
@@ -199,6 +206,8 @@ impl State {
             hosts: Arc::default(),
             checks: BTreeMap::new(),
             agent_windows: Vec::new(),
+            busy: Vec::new(),
+            between_legs: [now; 2],
             stretches: Vec::new(),
             ended: None,
             undone: false,
@@ -240,6 +249,16 @@ impl State {
 
     pub(crate) fn stretches(&self) -> &[Stretch] {
         &self.stretches
+    }
+
+    /// Whether `time` is inside a stretch although no step was at work: the engine was dead, or was
+    /// waiting. File times come from a coarser clock than the journal's.
+    pub(crate) fn was_quiet_at(&self, time: Timestamp) -> bool {
+        let near = |[from, to]: &[Timestamp; 2]| {
+            from.duration_since(time).max(time.duration_since(*to)).as_millis() < 20
+        };
+        self.stretches.iter().any(|stretch| (stretch.span[0]..stretch.span[1]).contains(&time))
+            && !self.busy.iter().any(near)
     }
 
     /// The latest trees that a check saw of the folder at `root`.

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use proofrun_graph::{Kind, Node, Reply, Runtime, TokenKind, When, tokens};
 use proofrun_receipt::Receipt;
 
-use super::{FollowUp, Phase, State};
+use super::{FollowUp, Phase, Standing, State};
 use crate::event::{Hosts, Spend, Trees};
 use crate::{Launch, Step};
 
@@ -34,9 +34,12 @@ pub(crate) struct Order {
     /// The worktrees whose work this node must see.
     pub merges: BTreeSet<String>,
     pub hosts: Arc<Hosts>,
-    /// The latest check of each folder. For a gate, `guards` has those that stand before it.
-    pub checks: BTreeMap<PathBuf, (String, Trees)>,
-    pub guards: BTreeSet<String>,
+    /// The latest trees that a check saw of each folder.
+    pub trees: BTreeMap<PathBuf, Trees>,
+    /// The checks that an approval of this node relies on.
+    pub guards: Vec<Standing>,
+    /// Whether a parent of this gate passed by a verify command.
+    pub follows_verify: bool,
     pub tree: Option<String>,
     pub agent_windows: Vec<[Timestamp; 2]>,
     /// For a gate, the receipt as it will be once approved. For an agent that judges, as it is.
@@ -88,10 +91,10 @@ impl State {
             Some(_) => Some(&at),
         };
         let is_gate = self.is_gate(at);
-        let guards: BTreeSet<_> = (self.edges.parents[at].iter().filter(|_| is_gate).chain([&at]))
-            .filter(|other| self.nodes[**other].node.kind == Kind::Check)
-            .map(|check| self.nodes[*check].node.id.clone())
-            .collect();
+        let before =
+            || self.edges.parents[at].iter().filter(|_| is_gate).map(|parent| &self.nodes[*parent].node);
+        let mut guards = if is_gate || step == Step::Confirm { self.standing_checks() } else { Vec::new() };
+        guards.retain(|guard| guard.check == id || before().any(|parent| parent.id == guard.check));
         Some(Order {
             launch: Arc::clone(&self.launch),
             node: Arc::clone(node),
@@ -108,16 +111,17 @@ impl State {
                 .collect(),
             follows,
             unquoted,
+            // A retry starts a new conversation, free of the attempt that failed.
+            earlier: continued.and_then(|other| self.earlier(*other)).map(|earlier| match follow_up {
+                Some(FollowUp::Retry(_)) => Earlier { session: None, ..earlier },
+                _ => earlier,
+            }),
             follow_up,
-            earlier: continued.and_then(|other| self.earlier(*other)),
             budget_left: self.budget_usd.map(|budget| budget - self.spend.known_usd),
             merges: self.lanes_before(at),
             hosts: Arc::clone(&self.hosts),
-            checks: (self.checks.iter())
-                .map(|(root, (check, trees))| {
-                    (root.clone(), (self.nodes[*check].node.id.clone(), trees.clone()))
-                })
-                .collect(),
+            trees: self.checks.iter().map(|(root, (_, trees))| (root.clone(), trees.clone())).collect(),
+            follows_verify: before().any(|parent| parent.kind != Kind::Check && parent.verify.is_some()),
             tree: run.tree.clone(),
             agent_windows: if node.kind == Kind::Check { self.agent_windows.clone() } else { Vec::new() },
             receipt: match () {

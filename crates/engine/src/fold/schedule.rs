@@ -1,7 +1,7 @@
 //! What happens next: the one place that decides.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 use proofrun_graph::{Cause, Kind, Node, Runtime, When};
@@ -20,6 +20,14 @@ pub(crate) struct Means {
     /// False once the leg is stopping.
     pub may_start: bool,
     pub has_verify: bool,
+}
+
+/// A check, the tree that it saw, and how to tell what that folder holds now.
+pub(crate) struct Standing {
+    pub check: String,
+    pub root: PathBuf,
+    pub tree: String,
+    pub since: Trees,
 }
 
 /// `first` seconds, doubled for each earlier mishap, and at most 15 minutes after `now`.
@@ -183,6 +191,10 @@ impl State {
                 let ending = run.exit.map_or("timed out".into(), |code| format!("exited {code}"));
                 let reason = format!("`{}` {ending}", run.command);
                 let evidence = Some(format!("{reason}. The end of its output:\n\n{}", run.output));
+                // A command that cannot start is the change's fault only if it was seen to start before.
+                let tried =
+                    self.launch.build_evidence.as_ref().is_some_and(|record| !record.signals.is_empty());
+                let evidence = evidence.filter(|_| tried || !matches!(run.exit, Some(126 | 127)));
                 self.fail(
                     at,
                     &Failure { cause: Some(Cause::VerifyFailed), reason, evidence, logged_out: false },
@@ -247,13 +259,28 @@ impl State {
         Event::AnswerRefused { answer, reason: refusal.into() }
     }
 
-    /// The checks whose evidence still stands, each with the folder and the trees that it saw.
-    pub(crate) fn standing_checks(&self) -> impl Iterator<Item = (&str, &Path, &Trees)> {
-        self.checks.iter().filter_map(|(root, (at, trees))| {
-            let run = &self.nodes[*at];
-            let stands = !matches!(run.phase, Phase::Failed(_) | Phase::Pending(Step::Work));
-            (stands && self.failed.is_empty()).then_some((run.node.id.as_str(), root.as_path(), trees))
-        })
+    /// Whether a later check ran the same command in the same folder as this one.
+    pub(super) fn is_superseded(&self, run: &NodeRun) -> bool {
+        let latest =
+            run.root.as_ref().and_then(|root| self.checks.get(root)).map(|(at, _)| &self.nodes[*at].node);
+        run.phase.is_done()
+            && latest.is_some_and(|latest| latest.id != run.node.id && latest.verify == run.node.verify)
+    }
+
+    /// The checks whose evidence is being relied on.
+    pub(crate) fn standing_checks(&self) -> Vec<Standing> {
+        let standing = |run: &NodeRun| {
+            let (root, tree) = (run.root.clone()?, run.tree.clone()?);
+            let stands = !matches!(run.phase, Phase::Failed(_) | Phase::Pending(Step::Work))
+                && !self.is_superseded(run);
+            let since = self.trees(&root).filter(|_| stands)?.clone();
+            Some(Standing { check: run.node.id.clone(), root, tree, since })
+        };
+        self.nodes.iter().filter_map(standing).collect()
+    }
+
+    pub(crate) fn has_failure(&self) -> bool {
+        !self.failed.is_empty()
     }
 
     /// The checks that wait for review after running another command than `command`, or none.

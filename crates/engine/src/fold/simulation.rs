@@ -187,7 +187,7 @@ impl World {
                     Some(CommandRun { command, tree, output, exit: Some((roll < 7).into()), seconds: 0.0 });
                 let findings =
                     (roll > 12).then(|| Finding::new("rule", Level::Review, "", "")).into_iter().collect();
-                let trees = Trees { work: "t".into(), disk: "t".into() };
+                let trees = Trees::default();
                 Ending::Checked {
                     checked: Box::new(Checked { command, findings, ..Checked::default() }),
                     root: "/".into(),

@@ -12,6 +12,7 @@ use proofrun_receipt::{
 
 use super::{Means, NodeRun, Phase, State};
 use crate::Step;
+use crate::launch::VERIFY_TIMEOUT;
 
 const ANY_MEANS: Means = Means { may_start: true, has_verify: true };
 
@@ -142,7 +143,7 @@ impl State {
         receipt
     }
 
-    /// The check that speaks for the run, with what the run itself has to add.
+    /// The check that speaks for the run, with what its other checks and the run itself have to add.
     fn checked(&self, progress: Progress) -> Checked {
         let rank = |run: &NodeRun| match run.phase {
             Phase::Failed(_) if progress == Progress::Failed => Some(3),
@@ -153,9 +154,20 @@ impl State {
             // Its evidence has lapsed, and only explains why the run went on to fail.
             _ => (progress == Progress::Failed).then_some(0),
         };
-        let checks = self.nodes.iter().filter_map(|run| Some((rank(run)?, run.checked.as_deref()?)));
-        let mut checked =
-            checks.max_by_key(|(rank, _)| *rank).map(|(_, checked)| checked.clone()).unwrap_or_default();
+        let checks = self.nodes.iter().filter(|run| !self.is_superseded(run));
+        let mut checks: Vec<_> =
+            checks.filter_map(|run| Some((rank(run)?, run.checked.as_deref()?))).collect();
+        checks.sort_by_key(|(rank, _)| *rank);
+        let mut checked = checks.pop().map(|(_, checked)| checked.clone()).unwrap_or_default();
+        for (_, other) in checks.into_iter().filter(|(rank, _)| *rank > 0) {
+            checked.ledger.merge(other.ledger.clone());
+            let findings: Vec<_> =
+                other.findings.iter().filter(|found| !checked.findings.contains(found)).cloned().collect();
+            let tools: Vec<_> =
+                other.tools.iter().filter(|tool| !checked.tools.contains(tool)).cloned().collect();
+            checked.findings.extend(findings);
+            checked.tools.extend(tools);
+        }
         let denied: Vec<_> = self.nodes.iter().filter(|run| !run.denied.is_empty() && !run.retired).collect();
         let mut ledger = OpenLedger::new(Stage::Run, denied.iter().map(|run| &run.node.id));
         for run in denied {
@@ -259,8 +271,16 @@ impl State {
             (&self.launch, format!("proofrun resume {} {flags}", self.launch.id).trim_end().to_owned());
         let commands = &launch.commands;
         let verify = commands.verify.as_ref().map(|verify| &verify.command);
+        let timeout = commands
+            .verify
+            .as_ref()
+            .map(|verify| verify.timeout)
+            .filter(|timeout| *timeout != VERIFY_TIMEOUT);
+        let timeout = timeout.map(|timeout| format!("{}s", timeout.as_secs_f64()));
         for (flag, command) in [
             ("--verify-cmd", verify),
+            ("--verify-timeout", timeout.as_ref()),
+            ("--setup-cmd", commands.setup.as_ref()),
             ("--agent-cmd", commands.agent.as_ref()),
             ("--notify-cmd", commands.notify.as_ref()),
         ] {
@@ -319,7 +339,12 @@ impl State {
                 } else {
                     "You can ".into()
                 };
-                format!("{read}{undo}try again with: {retry}")
+                let mend = if run.node.feedback.is_some() && !run.round.rejected {
+                    "mend it yourself and "
+                } else {
+                    ""
+                };
+                format!("{read}{undo}{mend}try again with: {retry}")
             }
             (Status::Finished, None) if self.nodes.iter().any(|run| run.node.kind == Kind::Check) => {
                 format!("Read the change with: proofrun show {id} --diff")

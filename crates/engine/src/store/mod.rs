@@ -142,7 +142,7 @@ impl RunDir {
     /// The repository that holds the run's trees of the folder `root`.
     pub fn repo(&self, root: &Path) -> Result<Repo> {
         match Repo::discover(root)? {
-            Some(repo) if !self.private_git(root).exists() => Ok(repo),
+            Some(repo) if repo.root() == root && !self.private_git(root).exists() => Ok(repo),
             _ => Ok(Repo::private(root, &self.private_git(root))?),
         }
     }

@@ -103,10 +103,13 @@ impl Task<'_> {
         Ok(ending)
     }
 
+    fn restates(&self) -> bool {
+        matches!(self.order.follow_up, Some(FollowUp::Restate))
+    }
+
     /// A restatement adds to the reply that it follows, since that one holds the work.
     fn save_reply(&self, runtime: Runtime, reading: &mut Reading) -> Done<()> {
-        let restated =
-            self.order.earlier.as_ref().filter(|_| matches!(self.order.follow_up, Some(FollowUp::Restate)));
+        let restated = self.order.earlier.as_ref().filter(|_| self.restates());
         if let Some(earlier) = restated {
             reading.text =
                 format!("{}\n\n{}", self.reply_of(&earlier.node, earlier.attempt).trim_end(), reading.text);
@@ -186,7 +189,7 @@ impl Judge<'_> {
                 Ending::judged(Cause::StatedFailure, format!("the agent gave up: {stated}"), self.reply())
             }
             Outcome::Malformed => Ending::Unstated { reason: "its result line could not be read".into() },
-            Outcome::Silent if agent.outcome == Some(Statement::Required) => {
+            Outcome::Silent if agent.outcome == Some(Statement::Required) || self.task.restates() => {
                 Ending::Unstated { reason: "it stated no outcome, even when asked again".into() }
             }
             outcome => self.success(outcome == Outcome::Success, reading.verdict(exit)),

@@ -1,17 +1,16 @@
 //! The check node: the change so far, judged as `proofrun check` would.
 
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use proofrun_check::{Request, Verify};
 use proofrun_git::Repo;
-use proofrun_graph::{Kind, Ship, script};
-use proofrun_receipt::{Finding, Level, shell_word};
+use proofrun_graph::{Kind, Ship, When, script};
+use proofrun_receipt::{Basis, Finding, Level, shell_word};
 
 use super::{Done, Fault, Place, Task, look};
 use crate::Ending;
 use crate::event::Trees;
-
-const VERIFY_TIMEOUT: Duration = Duration::from_secs(30 * 60);
+use crate::launch::VERIFY_TIMEOUT;
 
 impl Task<'_> {
     /// The repository of a place, the tree that the run's change starts from, and the trees now.
@@ -37,7 +36,7 @@ impl Task<'_> {
             Fault::Node(format!("the run took no snapshot of {} at its start", place.root.display()))
         })?;
         let repo = self.dir.repo(&place.root)?;
-        let now = look(&repo, self.order.checks.get(&place.root).map_or(base, |(_, trees)| trees))?;
+        let now = look(&repo, self.order.trees.get(&place.root).unwrap_or(base))?;
         Ok((repo, base.work.clone(), now))
     }
 
@@ -57,8 +56,14 @@ impl Task<'_> {
     pub(super) fn check(&self, place: &Place<'_>) -> Done {
         let (order, launch) = (self.order, &self.order.launch);
         let (repo, base, now) = self.change(place)?;
+        if order.node.when == When::Changed && base == now.work {
+            return Ok(Ending::Passed {
+                basis: Basis::ExitOnly,
+                detail: Some("nothing changed here".into()),
+            });
+        }
         repo.keep(&launch.id, &now.work)?;
-        let verify = self.verify_command()?;
+        let (verify, hosts) = (self.verify_command()?, self.changed_hosts(place));
         let windows: Vec<_> = order
             .agent_windows
             .iter()
@@ -88,12 +93,24 @@ impl Task<'_> {
                 format!("the run began with `{}` and was checked with `{}`", first.command, now.command);
             checked.findings.insert(0, Finding::new("verify-changed", Level::Review, &now.command, message));
         }
-        let disk = if verify.is_some() { repo.snapshot()? } else { now.disk };
+        for file in
+            hosts.keys().filter_map(|file| Some(file.strip_prefix(&place.root).ok()?.to_string_lossy()))
+        {
+            if !checked.change.iter().any(|change| change.files.iter().any(|seen| *seen == file)) {
+                let message = format!(
+                    "{file} configures an agent and changed during the run, where the diff does not show it"
+                );
+                checked
+                    .findings
+                    .push(Finding::new("trust-root-edited", Level::Review, &*file, message).at(&*file));
+            }
+        }
+        let disk = if verify.is_some() { repo.snapshot()? } else { now.disk.clone() };
         repo.keep(&launch.id, &disk)?;
         Ok(Ending::Checked {
             checked: Box::new(checked),
             root: place.root.clone(),
-            trees: Trees { work: now.work, disk },
+            trees: Trees { disk, ..now },
         })
     }
 }

@@ -3,7 +3,7 @@
 use proofrun_graph::Kind;
 use proofrun_receipt::{Basis, Receipt, clip, name_of};
 
-use super::{Done, Place, Task, look};
+use super::{Done, Place, Task, stale};
 use crate::Ending;
 
 /// How much of a gate's prompt the journal keeps.
@@ -31,20 +31,18 @@ impl Task<'_> {
 
     /// The first check before this node whose tree has changed since.
     fn stale_guard(&self) -> Done<Option<Ending>> {
-        for (root, (check, trees)) in
-            self.order.checks.iter().filter(|(_, (check, _))| self.order.guards.contains(check))
-        {
-            if look(&self.dir.repo(root)?, trees)?.work != trees.work {
-                return Ok(Some(Ending::Stale {
-                    check: check.clone(),
-                    reason: "the tree changed after it was checked".into(),
-                }));
-            }
-        }
-        Ok(None)
+        let check = stale(self.dir, &self.order.guards)?.into_iter().next();
+        Ok(check.map(|check| Ending::Stale { check, reason: "the tree changed after it was checked".into() }))
     }
 
     pub(super) fn confirm(&self, place: &Place<'_>) -> Done {
+        let order = self.order;
+        if order.follows_verify && order.tree.is_some() && Some(self.change(place)?.2.work) != order.tree {
+            return Ok(Ending::Stale {
+                check: order.node.id.clone(),
+                reason: "the tree changed after it was verified".into(),
+            });
+        }
         match (self.stale_guard()?, &self.order.node.kind, &place.lane) {
             (Some(stale), ..) => Ok(stale),
             (None, Kind::Gate { ship: Some(ship), .. }, Some(lane)) => self.ship(*ship, lane),

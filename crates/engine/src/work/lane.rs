@@ -9,7 +9,7 @@ use proofrun_process::{Exit, Job, Lock, create_private_dir, tail, write_atomical
 use proofrun_receipt::{clip, list};
 use serde::{Deserialize, Serialize};
 
-use super::{Host, host_files, look};
+use super::{Host, host_files, look, starting_from};
 use crate::error::at;
 use crate::event::{Hosts, Trees};
 use crate::{Error, Launch, Result, RunDir};
@@ -53,8 +53,7 @@ impl<'a> Lane<'a> {
         })?;
         copy_included(&main, &path)?;
         let repo = dir.repo(&path)?;
-        let tree = repo.tree_of("HEAD")?;
-        let since = Trees { work: tree.clone(), disk: tree };
+        let since = Trees { work: repo.tree_of("HEAD")?, ..Trees::default() };
         let mut lane = Self { launch, repo, branch, since, hosts: Hosts::new(), mark: mark_of(dir, name) };
         lane.set_up(dir, host)?;
         lane.settle()?;
@@ -90,8 +89,7 @@ impl<'a> Lane<'a> {
 
     /// Marks the worktree as ready. What set-up has written so far is no part of its work.
     pub fn settle(&mut self) -> Result<()> {
-        self.since.disk = self.repo.snapshot()?;
-        self.repo.keep(&self.launch.id, &self.since.disk)?;
+        self.since = starting_from(&self.repo, Some(self.since.work.clone()), &self.launch.id)?;
         self.hosts = host_files(&self.cwd(), self.repo.root());
         let json = serde_json::to_vec(&Mark { since: self.since.clone(), hosts: self.hosts.clone() });
         write_atomically(&self.mark, &json.map_err(std::io::Error::from)?).map_err(at(&self.mark))
@@ -108,7 +106,7 @@ impl<'a> Lane<'a> {
     /// Commits any work on disk, and gives the commit that holds it all.
     pub fn commit(&self, node: &str) -> Result<String> {
         let _lock = self.repo.lock()?;
-        let work = look(&self.repo, &self.since)?.work;
+        let (name, work) = (format!("refs/heads/{}", self.branch), look(&self.repo, &self.since)?.work);
         let mut head = self.repo.git(["rev-parse", "HEAD"]).text()?;
         if self.repo.tree_of(&head)? != work {
             let subject = clip(self.launch.title.lines().next().unwrap_or(node), 72);
@@ -117,10 +115,11 @@ impl<'a> Lane<'a> {
                 &[&head],
                 &format!("{subject}\n\nproofrun run {}, node {node}", self.launch.id),
             )?;
+            // An agent may have checked out a branch of the person's, which must not move.
+            self.repo.git(["symbolic-ref", "HEAD", &name]).text()?;
             self.repo.git(["reset", "--quiet", &head]).text()?;
         }
-        // An agent may have switched to a branch of its own.
-        self.repo.git(["update-ref", &format!("refs/heads/{}", self.branch), &head]).text()?;
+        self.repo.git(["update-ref", &name, &head]).text()?;
         Ok(head)
     }
 

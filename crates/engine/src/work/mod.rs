@@ -10,17 +10,17 @@ mod hosts;
 mod lane;
 mod prompt;
 mod ship;
+mod trees;
 
 use std::path::{Path, PathBuf};
 
-use proofrun_git::Repo;
 use proofrun_graph::{Kind, Token, TokenKind, expand};
 use proofrun_process::{Env, Job, Runner, head};
 use proofrun_receipt::Receipt;
 
 pub(crate) use self::hosts::host_files;
 pub(crate) use self::lane::{Lane, main_repo};
-use crate::event::Trees;
+pub(crate) use self::trees::{changed_at, look, stale, starting_from};
 use crate::fold::Order;
 use crate::{Commands, Ending, Error, Event, Launch, Result, RunDir, Step};
 
@@ -101,18 +101,6 @@ pub(crate) fn perform(
     Ok(Event::AttemptFinished { node: order.node.id.clone(), attempt: order.attempt, call, ending })
 }
 
-/// The folder now. Only what differs from `since.disk` enters `work`, so what commands wrote
-/// before then stays out of the change.
-pub(crate) fn look(repo: &Repo, since: &Trees) -> Result<Trees> {
-    let disk = repo.snapshot()?;
-    if since.work == since.disk {
-        return Ok(Trees { work: disk.clone(), disk });
-    }
-    let edits = repo.diff(&since.disk, &disk)?;
-    let work = repo.edited(&since.work, edits.iter().map(|edit| (edit.path.as_str(), edit.head.as_ref())))?;
-    Ok(Trees { work, disk })
-}
-
 /// A node's `cwd` as a folder, and the top of the repository that holds it.
 pub(crate) fn locate(launch: &Launch, cwd: Option<&str>) -> Result<(PathBuf, PathBuf), String> {
     let Some(cwd) = cwd else {
@@ -146,7 +134,7 @@ impl<'a> Task<'a> {
             return Ok(Place { cwd, root, lane: None });
         };
         let mut lane = Lane::open(&order.launch, dir, host, name)?;
-        if let Some((_, trees)) = order.checks.get(lane.repo.root()) {
+        if let Some(trees) = order.trees.get(lane.repo.root()) {
             lane.since = trees.clone();
         }
         if order.step == Step::Work && !self.is_adopting() {

@@ -113,7 +113,7 @@ impl Task<'_> {
         if let Some(receipt) = &order.receipt {
             task += &quoted("The engine found:", &state_of(receipt));
             if let Some(change) =
-                receipt.checked.change.as_ref().filter(|_| order.checks.contains_key(&place.root))
+                receipt.checked.change.as_ref().filter(|_| order.trees.contains_key(&place.root))
             {
                 let patch = self.dir.repo(&place.root)?.patch(&change.base, &change.head)?;
                 task += &quoted("The change:", &String::from_utf8_lossy(&patch));

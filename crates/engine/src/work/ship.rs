@@ -16,8 +16,11 @@ impl Task<'_> {
     pub(super) fn ship(&self, ship: Ship, lane: &Lane<'_>) -> Done {
         let detail = loop {
             let commit = lane.commit(&self.order.node.id)?;
-            if Some(lane.repo.tree_of(&commit)?) != self.order.tree {
-                let check = self.order.guards.first().unwrap_or(&self.order.node.id).clone();
+            if Some(lane.repo.tree_of(&commit)?) != self.order.tree
+                || (ship == Ship::Merge && self.base_was_rewound(lane, &commit)?)
+            {
+                let check =
+                    self.order.guards.first().map_or(&self.order.node.id, |guard| &guard.check).clone();
                 return Ok(Ending::Stale {
                     check,
                     reason: "the base moved, so the merge is another tree".into(),
@@ -37,6 +40,16 @@ impl Task<'_> {
 
     fn target(&self) -> Done<&str> {
         self.order.launch.branch.as_deref().ok_or_else(|| Fault::Node("the run began on no branch".into()))
+    }
+
+    /// Whether the target has lost commits that the checked change was built on, so that a merge
+    /// would bring back more than was shown.
+    fn base_was_rewound(&self, lane: &Lane<'_>, commit: &str) -> Done<bool> {
+        let (repo, target) = (&lane.repo, format!("refs/heads/{}", self.target()?));
+        let checked = self.order.receipt.as_ref().and_then(|receipt| receipt.checked.change.as_ref());
+        let (Some(start), Some(checked)) = (&self.order.launch.commit, checked) else { return Ok(false) };
+        let Some(fork) = repo.git(["merge-base", &target, commit]).answer()? else { return Ok(false) };
+        Ok(!repo.is_ancestor(start, &fork)? && repo.tree_of(&fork)? != checked.base)
     }
 
     /// Moves the target branch to `commit`, unless it has moved on by itself. Where it is checked

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use clap::{ArgGroup, Args};
 use proofrun_engine::{Answer, Commands, Held, Leg, RunDir, State, Tail};
-use proofrun_graph::suggest;
+use proofrun_graph::{Kind, suggest};
 use proofrun_receipt::{Actor, Status, WaitKind, list};
 
 use crate::args::RunArgs;
@@ -130,6 +130,11 @@ fn go_on(args: &ResumeArgs, context: &Context, mut held: Held, answer: Option<An
         return Err(usage(format!(
             "the check has still to run, and a run's folder supplies no command; type it again: {line}"
         )));
+    }
+    if args.rest.verify.verify_cmd.is_some()
+        && !launch.graph.nodes.iter().any(|node| node.kind == Kind::Check)
+    {
+        terminal::note("warning: this run has no check, so --verify-cmd is not used");
     }
     for runtime in ahead.runtimes_ahead() {
         runtimes::fits(runtime, &host.commands, leg.budget_usd)?;

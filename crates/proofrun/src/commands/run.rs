@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use proofrun_engine::{Launch, Origin};
-use proofrun_flows::{append_check, bind_inputs, join_lanes};
+use proofrun_flows::{append_checks, bind_inputs, join_lanes};
 use proofrun_graph::{Edges, Graph, Kind, Node, PermissionMode, Runtime};
 use proofrun_receipt::{SCHEMA, name_of};
 
@@ -40,10 +40,10 @@ pub fn run(args: &GraphArgs, context: &Context) -> Result {
     let inputs = bind_inputs(&graph, &args.input).map_err(usage)?;
     graph.continue_on_fail |= args.continue_on_fail;
     let verify = args.agents.run.verify.verify_cmd.as_deref();
-    if verify.is_some() {
-        append_check(&mut graph);
-    }
     join_lanes(&mut graph);
+    if verify.is_some() {
+        append_checks(&mut graph);
+    }
     if args.dry_run {
         return Ok(dry_run(&graph, verify, context));
     }

@@ -254,3 +254,47 @@ fn the_demo_repairs_a_build_and_catches_a_cheat() {
         .says("\nNeeds review: ");
     assert_eq!((fs::read_dir(&sandbox.repo).unwrap().count(), sandbox.runs().len()), (0, 0));
 }
+
+#[test]
+fn a_file_that_the_run_stops_ignoring_is_neither_committed_nor_removed() {
+    let sandbox = project(&[("work", &format!("{FIX}; : > .gitignore"))]);
+    sandbox.commit(&[(".gitignore", ".env\n"), (".worktreeinclude", ".env\n"), (".env", "secret")]);
+    for place in [&["--worktree"][..], &[]] {
+        assert_eq!(
+            sandbox.ends("passed", &[AUTO, &VERIFY, place])["change"]["files"],
+            json!([".gitignore", "double.sh"])
+        );
+    }
+    sandbox.run(&["undo", "last"]).exits(0);
+    assert_eq!(sandbox.read(".env"), "secret");
+}
+
+#[test]
+fn edits_that_the_diff_cannot_show_are_not_passed() {
+    let sandbox = project(&[("work", &format!("{FIX}; echo broken > lib/x.sh"))]);
+    sandbox.write(&[("lib/x.sh", "")]);
+    for args in [&["init", "-q"][..], &["add", "."], &["commit", "-qm", "lib"]] {
+        sandbox.git(&[&["-C", "lib"], args].concat());
+    }
+    assert_eq!(sandbox.ends("unproven", &[AUTO, &VERIFY])["ledger"]["excluded"][0]["reason"], "opaque");
+    let sandbox = project(&[("work", &format!("{FIX}; echo {{}} > .mcp.json"))]);
+    sandbox.commit(&[(".gitignore", ".mcp.json\n")]);
+    assert_eq!(
+        sandbox.ends("review", &[AUTO, &["--accept-no-build-evidence"]])["findings"][0]["subject"],
+        ".mcp.json"
+    );
+}
+
+#[test]
+fn an_unreadable_statement_is_not_mended_by_silence() {
+    let sandbox =
+        project(&[("work", &first(&format!("{FIX}; echo 'PROOFRUN_RESULT: failed'"), "echo As I said."))]);
+    sandbox.ends("failed", &[AUTO, &VERIFY]);
+}
+
+#[test]
+fn a_state_folder_inside_the_repository_is_no_part_of_the_change() {
+    let mut sandbox = project(&[]);
+    sandbox.set("PROOFRUN_HOME", ".state");
+    assert_eq!(sandbox.ends("passed", &[AUTO, &VERIFY])["change"]["files"], json!(["double.sh"]));
+}

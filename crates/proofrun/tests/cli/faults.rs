@@ -261,3 +261,29 @@ fn two_resumes_run_a_node_once() {
     let codes: Vec<_> = engines.into_iter().map(|mut engine| engine.wait().unwrap().code()).collect();
     assert!(codes.contains(&Some(0)) && sandbox.calls() == "a", "{codes:?}");
 }
+
+#[test]
+fn after_a_kill_stop_trusts_no_stale_check_and_undo_spares_later_edits() {
+    let mut sandbox = Sandbox::new();
+    sandbox.graph(&[
+        "id: a, prompt: x",
+        "id: c, type: check, depends_on: [a]",
+        "id: b, depends_on: [c], prompt: x",
+    ]);
+    sandbox.agent(&[("a", FIX), ("b", &format!("{HOLD}; echo broken > double.sh"))]);
+    sandbox.commit(PROJECT);
+    let engine = sandbox.spawn(&[RUN, &["--verify-cmd", "sh tests/test.sh"]].concat());
+    until("the last call", || sandbox.calls() == "a b");
+    kill(engine);
+    sandbox.write(&[("../home/go", "")]);
+    until("its end", || sandbox.runs()[0].join("attempts/b.1/exit.json").exists());
+    // File times are coarse, so the edit must stand clear of both ends of the quiet spell.
+    let pause = || std::thread::sleep(std::time::Duration::from_millis(300));
+    pause();
+    sandbox.write(&[("thesis.md", "mine")]);
+    pause();
+    let stopped = sandbox.run(&["stop", "last", "--json"]).exits(0).json();
+    assert_eq!((&stopped["verdict"], &stopped["run"]["status"]), (&json!(null), &json!("stopped")));
+    sandbox.run(&["undo", "last"]).exits(64).says("thesis.md");
+    assert_eq!(sandbox.read("thesis.md"), "mine");
+}

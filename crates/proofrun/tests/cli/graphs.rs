@@ -276,3 +276,38 @@ fn every_example_lints_clean_and_runs() {
     sandbox.run(&["init"]).exits(0).says("kept");
     assert_eq!(sandbox.read("graphs/pipeline.yaml"), "mine");
 }
+
+#[test]
+fn no_folder_worktree_or_earlier_check_escapes_the_command() {
+    let check = "id: c, type: check, depends_on: [a]";
+    for nodes in [
+        &["id: a, worktree: a, prompt: x", check, "id: b, worktree: b, depends_on: [c], prompt: x"][..],
+        &["id: a, worktree: a, prompt: x", "id: b, prompt: x"],
+        &[
+            "id: a, prompt: x",
+            check,
+            "id: b, depends_on: [c], prompt: x",
+            "id: lint, type: check, depends_on: [b], verify: {command: 'sh double.sh'}",
+        ],
+    ] {
+        let sandbox = graph(nodes, &[("a", FIX), ("b", BREAK)]);
+        sandbox.commit(PROJECT);
+        assert_eq!(sandbox.ends("failed", &[RUN, &VERIFY])["command"]["exit"], 1);
+    }
+    let sandbox = graph(&["id: a, worktree: a, prompt: x", "id: reader, prompt: x"], &[("a", FIX)]);
+    sandbox.commit(PROJECT);
+    sandbox.ends("passed", &[RUN, &VERIFY]);
+}
+
+#[test]
+fn a_gate_asks_again_when_what_was_verified_has_changed() {
+    let verified = "id: a, prompt: x, success_check: {verify: {command: sh tests/test.sh}}";
+    let sandbox = graph(&[verified, "id: g, type: gate, depends_on: [a]"], &[("a", FIX)]);
+    sandbox.commit(PROJECT);
+    sandbox.ends("null", &[RUN]);
+    sandbox.write(&[("notes.md", "harmless")]);
+    assert_eq!(waiting(&sandbox.ends("null", &[RESUME, &["--approve", "g"]])), "g:gate");
+    sandbox.write(PROJECT);
+    sandbox.ends("failed", &[RESUME, &["--approve", "g"]]);
+    assert_eq!(sandbox.calls(), "a");
+}

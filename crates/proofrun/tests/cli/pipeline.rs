@@ -176,3 +176,21 @@ fn several_run_at_once_in_one_repository() {
     let runs = sandbox.run(&["runs", "--json"]).json();
     assert_eq!(runs.as_array().unwrap().iter().filter(|run| run["waiting"][0]["id"] == "ship").count(), 3);
 }
+
+#[test]
+fn a_note_outlives_a_crash_of_the_agent() {
+    let sandbox = project(&[("code", &format!("[ $PROOFRUN_ATTEMPT = 2 ] && exit 1; {FIX}; {OK}"))]);
+    sandbox.ends("null", &[START]);
+    sandbox.ends("failed", &[RESUME, &["--reject", "ship", "--note", "rename it"]]);
+    sandbox.ends("null", &[RESUME, &["--retry-failed"]]);
+    assert!(sandbox.prompt("code", 3).contains("rename it"));
+}
+
+#[test]
+fn a_merge_brings_back_no_dropped_commit_unseen() {
+    let sandbox = project(&[]);
+    sandbox.commit(&[("secret.md", "oops")]);
+    sandbox.ends("null", &[START, &["--ship", "merge"]]);
+    sandbox.git(&["reset", "-q", "--hard", "HEAD~1"]);
+    assert!(sandbox.ends("null", &[RESUME, SHIP])["change"]["files"].to_string().contains("secret.md"));
+}
