@@ -32,6 +32,16 @@ pub enum TroubleKind {
     Other,
 }
 
+/// How the CLIs say that they have no login or key at all.
+const NO_LOGIN: &[&str] = &[
+    "not logged in",
+    "set an auth method",
+    "must specify the gemini_api_key",
+    "api key is missing",
+    "missing environment variable",
+    "missing bearer",
+];
+
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
 }
@@ -50,9 +60,7 @@ impl Trouble {
         let lower = message.to_lowercase();
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
         let kind = match status {
-            _ if says(&["not logged in", "set an auth method", "api key is missing", "missing bearer"]) => {
-                TroubleKind::LoggedOut
-            }
+            _ if says(NO_LOGIN) => TroubleKind::LoggedOut,
             Some(401 | 403) => TroubleKind::Login,
             Some(429) => TroubleKind::Limit,
             Some(500..=599) => TroubleKind::Overload,
@@ -133,6 +141,7 @@ mod tests {
             (Some(401), "rate limit", TroubleKind::Login),
             (None, "unexpected status 529 <unknown>", TroubleKind::Overload),
             (None, "last status: 429 Too Many Requests", TroubleKind::Limit),
+            (None, "Missing environment variable: `OPENAI_API_KEY`.", TroubleKind::LoggedOut),
             (None, "see #429", TroubleKind::Other),
             (None, "Not logged in · Please run /login", TroubleKind::LoggedOut),
         ] {

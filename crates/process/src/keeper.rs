@@ -9,13 +9,13 @@ use std::io::{self, BufRead, Write};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, mpsc};
+use std::sync::atomic::Ordering;
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, getppid, kill_process_group};
 
-use crate::{Ended, Exit, Job, STDERR, STDIN, create_private_dir, interruption, tree};
+use crate::{Ended, Exit, Interruption, Job, STDERR, STDIN, create_private_dir, interruption, tree};
 
 const TICK: Duration = Duration::from_millis(50);
 /// How long a process may stay, silent, after its closing event.
@@ -40,7 +40,7 @@ pub fn keep(closed: Closed) -> io::Result<()> {
 
 struct Keeper {
     engine: Option<Pid>,
-    interrupted: Arc<AtomicBool>,
+    interrupted: Interruption,
     closed: Closed,
 }
 
@@ -96,7 +96,7 @@ impl Keeper {
     }
 
     fn told_to_stop(&self, job: &Job) -> bool {
-        self.interrupted.load(Ordering::Relaxed)
+        self.interrupted.flag.load(Ordering::Relaxed)
             || job.stop_file.as_ref().is_some_and(|file| file.exists())
             || (job.tethered && getppid() != self.engine)
     }

@@ -18,5 +18,5 @@ pub use env::{Env, GIT_VARIABLES, MODEL_KEYS};
 pub use files::{Lock, create_private_dir, head, tail, write_atomically};
 pub use job::{Ended, Exit, Job, STDERR, STDIN, STDOUT};
 pub use keeper::{Closed, keep};
-pub use runner::{KEEPER_ARG, Runner, interruption};
+pub use runner::{Interruption, KEEPER_ARG, Runner, interruption};
 pub use tree::kept_under;

@@ -3,23 +3,45 @@
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
-use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::{SigId, flag};
 
 use crate::{Ended, Job};
 
 /// The first argument that makes the binary a keeper. The second is the state folder.
 pub const KEEPER_ARG: &str = "__keeper";
 
-/// A flag that Ctrl-C, TERM and a hang-up set, instead of ending this process.
-pub fn interruption() -> io::Result<Arc<AtomicBool>> {
-    let flag = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM, SIGHUP] {
-        signal_hook::flag::register(signal, Arc::clone(&flag))?;
+/// While this lives, Ctrl-C and TERM set its flag instead of ending the process. A hang-up is left
+/// alone, so that `nohup` works.
+pub struct Interruption {
+    pub flag: Arc<AtomicBool>,
+    handlers: Vec<SigId>,
+}
+
+/// Whether no [`Interruption`] lives. A handler cannot be taken back, so one imitates the default.
+static UNGUARDED: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
+    let unguarded = Arc::default();
+    for signal in [SIGINT, SIGTERM] {
+        let _ = flag::register_conditional_default(signal, Arc::clone(&unguarded));
     }
-    Ok(flag)
+    unguarded
+});
+
+pub fn interruption() -> io::Result<Interruption> {
+    UNGUARDED.store(false, Ordering::SeqCst);
+    let flag = Arc::default();
+    let handlers = [SIGINT, SIGTERM].into_iter().map(|signal| flag::register(signal, Arc::clone(&flag)));
+    Ok(Interruption { handlers: handlers.collect::<io::Result<_>>()?, flag })
+}
+
+impl Drop for Interruption {
+    fn drop(&mut self) {
+        UNGUARDED.store(true, Ordering::SeqCst);
+        self.handlers.drain(..).for_each(|handler| _ = signal_hook::low_level::unregister(handler));
+    }
 }
 
 /// Runs jobs, from any number of threads.

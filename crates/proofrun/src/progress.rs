@@ -10,6 +10,7 @@ use proofrun_process::Env;
 use proofrun_receipt::name_of;
 use proofrun_report::{Style, Tone, elapsed, plain};
 
+use crate::launch::runtimes::reports_cost;
 use crate::launch::screens;
 use crate::terminal;
 
@@ -66,7 +67,8 @@ impl Progress {
                 Some(_) if spent > 0.0 => {
                     format!("  ${:.2} so far, ${spent:.2} in the run", attempt.known_cost_usd)
                 }
-                Some(runtime) => format!("  {runtime}, no cost reported yet"),
+                Some(runtime) if reports_cost(runtime) => "  no cost reported yet".into(),
+                Some(_) => "  cost unknown".into(),
                 None => String::new(),
             };
             let doing = self.doing.get(attempt.node).map_or(String::new(), |doing| format!("  {doing}"));

@@ -78,7 +78,11 @@ impl Receipt {
 
     fn findings_at(&self, level: Level) -> String {
         let open = self.checked.findings.iter().filter(|f| f.level == level && f.approved_by.is_none());
-        list(&open.map(|finding| finding.message.as_str()).collect::<Vec<_>>(), 1)
+        match &open.collect::<Vec<_>>()[..] {
+            [] => String::new(),
+            [only] => only.message.clone(),
+            [first, rest @ ..] => format!("{} (and {})", first.message, count(rest.len(), "other finding")),
+        }
     }
 
     fn why_passed(&self) -> String {

@@ -9,10 +9,19 @@ use crate::sections::{one_line, sections};
 const MOST_ITEM: usize = 400;
 const MOST_BLOCK: usize = 1500;
 
-/// `text` as words that make no link, tag, mention or emphasis.
+/// `text` with its `code` kept as code, if its backticks pair up, and all else as mere words.
 fn escaped(text: &str) -> String {
+    let text = clip(text, MOST_ITEM);
+    let parts: Vec<_> = text.split('`').collect();
+    let paired = parts.len() % 2 == 1 && !text.contains("``");
+    let part = |(at, part): (usize, &&str)| if at % 2 == 1 { format!("`{part}`") } else { words(part) };
+    if paired { parts.iter().enumerate().map(part).collect() } else { words(&text) }
+}
+
+/// `text` as words that make no link, tag, mention or emphasis.
+fn words(text: &str) -> String {
     let mut out = String::new();
-    for c in clip(text, MOST_ITEM).chars() {
+    for c in text.chars() {
         match c {
             // GitHub finds mentions and references after it has undone escapes, but not across a joiner.
             '@' | '#' => out.extend(['\\', c, '\u{2060}']),

@@ -95,9 +95,12 @@ fn evidence(receipt: &Receipt) -> Vec<String> {
             Some(Answer::Attached) => format!("build question: attached ({actor})"),
             Some(Answer::NoneDetected) => "build question: none-detected, so no command ran".into(),
             Some(answer) => {
-                format!("build question: {} by {by} ({actor}); nothing ran {signals}", name_of(&answer))
+                format!(
+                    "build question: {} by {by} ({actor}); no command ran for the build in {signals}",
+                    name_of(&answer)
+                )
             }
-            None => format!("build question: unanswered; nothing ran {signals}"),
+            None => format!("build question: unanswered; no command ran for the build in {signals}"),
         }));
     }
     lines

@@ -140,7 +140,7 @@ pub fn drive(
     let interrupted = interruption()?;
     let mut progress = Progress::new(&context.env, aloud);
     let mut notifier = Notifier::new(Arc::clone(host));
-    let outcome = proofrun_engine::drive(held, leg, host, &interrupted, &mut |state, update| {
+    let outcome = proofrun_engine::drive(held, leg, host, &interrupted.flag, &mut |state, update| {
         notifier.observe(state, &update);
         progress.observe(state, &update);
     });

@@ -287,3 +287,16 @@ fn after_a_kill_stop_trusts_no_stale_check_and_undo_spares_later_edits() {
     sandbox.run(&["undo", "last"]).exits(64).says("thesis.md");
     assert_eq!(sandbox.read("thesis.md"), "mine");
 }
+
+#[test]
+fn a_run_under_nohup_outlives_its_terminal() {
+    let sandbox = claude(&["id: a, prompt: x"], &format!("{HOLD}\n{}", done()));
+    let script = format!("trap '' HUP; exec {BINARY} run g.yaml >/dev/null 2>&1");
+    let mut engine = sandbox.command("sh").args(["-c", &script]).spawn().unwrap();
+    until("the call", || sandbox.calls() == "a");
+    assert!(signal(&sandbox, "HUP", &engine.id().to_string()));
+    // Long enough for an engine that heeded the signal to stop the call.
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    sandbox.write(&[("../home/go", "")]);
+    assert!(engine.wait().unwrap().success());
+}
