@@ -2,12 +2,11 @@
 
 #![no_main]
 
-use proofrun_agents::{read, transcript};
-use proofrun_graph::Runtime;
+use proofrun_agents::{CLIS, Runtime, read};
 
 libfuzzer_sys::fuzz_target!(|capture: &[u8]| {
-    for runtime in [Runtime::Claude, Runtime::Codex, Runtime::Gemini, Runtime::Opencode] {
+    for runtime in CLIS.iter().copied().map(Runtime::Cli) {
         assert!(!read(runtime, &[capture, b"\n{\"type\":\"resu"].concat()[..]).unwrap().whole);
-        String::from_utf8_lossy(capture).lines().for_each(|line| drop(transcript(runtime, line)));
+        String::from_utf8_lossy(capture).lines().for_each(|line| drop(runtime.transcript(line)));
     }
 });

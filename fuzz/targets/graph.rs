@@ -10,7 +10,11 @@ use proofrun_graph::{Ceiling, Edges, load, parse_plan, script};
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut files = bytes.splitn(2, |byte| *byte == 0x0c);
     let (graph, fragment) = (files.next().unwrap_or_default(), files.next().unwrap_or_default());
-    let loaded = load(Path::new("g"), &|path, _| Ok(if path == "g" { graph } else { fragment }.to_vec()));
+    let loaded = load(
+        Path::new("g"),
+        &|path, _| Ok(if path == "g" { graph } else { fragment }.to_vec()),
+        &["command"],
+    );
     match loaded.graph {
         Some(graph) => assert_eq!(Edges::of(&graph.nodes).waves().concat().len(), graph.nodes.len()),
         None => assert!(!loaded.diagnostics.is_empty()),

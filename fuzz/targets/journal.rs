@@ -3,8 +3,8 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|journal: &[u8]| {
-    if let Ok(state) = proofrun_engine::replay(journal) {
-        state.receipt(false);
-        state.needs_verify();
+    if let Ok(run) = proofrun_run::Reader::default().read(journal, |_, _| {}) {
+        run.receipt(false);
+        run.needs_verify();
     }
 });

@@ -1,27 +1,12 @@
-//! One call of an agent, as a job for a keeper.
+//! One call of an agent, in terms that no CLI owns.
 
-use std::io;
 use std::path::Path;
 
-use proofrun_graph::{Agent, EDIT_TOOLS, PermissionMode, READ_TOOLS, Runtime};
-use proofrun_process::{Env, Job, MODEL_KEYS};
-
-use crate::adapters;
-
-/// Set by an agent for its own commands. Inherited, they make a CLI refuse to start or act as a child.
-const NESTING_MARKERS: &[&str] = &[
-    "CLAUDECODE",
-    "CLAUDE_CODE_ENTRYPOINT",
-    "CLAUDE_CODE_SSE_PORT",
-    "CODEX_SANDBOX",
-    "CODEX_SANDBOX_NETWORK_DISABLED",
-    "CODEX_THREAD_ID",
-    "GEMINI_CLI",
-    "OPENCODE",
-];
+use proofrun_graph::{Agent, EDIT_TOOLS, PermissionMode, READ_TOOLS};
+use proofrun_process::{Access, Env, Network, Writes};
 
 pub struct Call<'a> {
-    pub runtime: Runtime,
+    pub env: &'a Env,
     pub node: &'a Agent,
     pub model: Option<&'a str>,
     /// The conversation to continue.
@@ -38,22 +23,15 @@ pub struct Call<'a> {
 }
 
 impl Call<'_> {
-    /// Fills in `job` with the argv and the environment of this call.
-    pub fn prepare(&self, job: &mut Job, env: &Env) -> io::Result<()> {
-        job.unset(NESTING_MARKERS);
-        if self.saved_login {
-            job.unset(MODEL_KEYS);
-        }
-        job.separate_stderr = true;
-        let Some(adapter) = adapters::of(self.runtime) else {
-            job.argv = env.shell(self.agent_cmd);
-            return Ok(());
+    /// Every agent needs the network, to reach its model.
+    pub fn access(&self) -> Access {
+        let writes = match self.mode() {
+            PermissionMode::BypassPermissions => Writes::Anywhere,
+            _ if self.only_reads() => Writes::Within(Vec::new()),
+            _ => Writes::within(self.root),
         };
-        let program = env.which(self.runtime.name());
-        job.argv =
-            vec![program.map_or(self.runtime.name().into(), |path| path.to_string_lossy().into_owned())];
-        job.stream = Some(self.runtime.name().into());
-        (adapter.prepare)(self, job)
+        let withheld = if self.saved_login { self.env.secrets().to_vec() } else { Vec::new() };
+        Access { writes, network: Network::Open, withheld }
     }
 
     /// Whether the node's tools are all that it may use. In other modes they only add to what the
@@ -91,16 +69,5 @@ impl Call<'_> {
     pub(crate) fn only_reads(&self) -> bool {
         self.mode() == PermissionMode::Plan
             || (self.restricted() && self.rules().all(|(tool, _)| READ_TOOLS.contains(&tool)))
-    }
-
-    /// The tools in `offered` that the CLI was told to withhold.
-    pub fn beyond_ceiling<'t>(&self, offered: &'t [String]) -> Vec<&'t str> {
-        let withheld =
-            if self.runtime == Runtime::Claude { adapters::claude::withheld(self) } else { Vec::new() };
-        let sealed = self.node.confined && !self.user_config;
-        let reaches_on = |tool: &str| tool.starts_with("mcp__") || ["Task", "Agent"].contains(&tool);
-        let beyond =
-            |tool: &&str| withheld.contains(tool) || (sealed && reaches_on(tool) && !self.names(tool));
-        offered.iter().map(String::as_str).filter(beyond).collect()
     }
 }

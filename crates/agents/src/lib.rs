@@ -3,18 +3,27 @@
 //!
 //! Internal to proofrun: this API may change in any release.
 
+mod adapter;
 mod adapters;
 mod call;
+mod capture;
 mod lines;
 mod outcome;
+mod parts;
 mod reading;
+mod runtime;
 mod statement;
+mod transcript;
 mod trouble;
 
-pub use adapters::{Entry, Facts, facts, transcript};
+pub use adapter::Adapter;
+pub use adapters::CLIS;
 pub use call::Call;
+pub use capture::{closed, read};
 pub use lines::each_line;
 pub use outcome::Outcome;
-pub use reading::{Reading, Usage, closed, read};
+pub use reading::{Reading, Usage};
+pub use runtime::{Runtime, UnknownRuntime, model_keys};
 pub use statement::{Claim, StatedVerdict, declares_human_task};
-pub use trouble::{Trouble, TroubleKind, reset_time};
+pub use transcript::Entry;
+pub use trouble::{Phrases, Trouble, TroubleKind, reset_time};

@@ -1,26 +1,15 @@
-//! A capture of an agent's stdout, decoded by the adapter that was chosen at launch.
+//! What a capture of an agent's stdout holds.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
-use std::fs::File;
-use std::io::{self, BufRead, BufReader};
-use std::path::Path;
-use std::sync::LazyLock;
 
-use proofrun_graph::Runtime;
 use proofrun_receipt::Tokens;
-use regex::Regex;
-use serde::Deserialize;
 
 use crate::lines::MOST_LINE;
-use crate::statement::Scanner;
-use crate::{Claim, Trouble, adapters, each_line};
+use crate::statement::Claim;
+use crate::trouble::Trouble;
 
 /// The most names that are kept of tools or tasks, whatever a stream lists.
 const MOST_NAMES: usize = 200;
-
-static COLOUR: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new("\x1b\\[[0-9;]*m").expect("the pattern is valid"));
 
 /// Cost and tokens as the CLI reported them. `None` is unknown, which is not zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -85,47 +74,4 @@ impl Reading {
             self.session = Some(id.to_owned());
         }
     }
-}
-
-pub fn read(runtime: Runtime, capture: impl BufRead) -> io::Result<Reading> {
-    let mut reading = Reading::default();
-    let Some(adapter) = adapters::of(runtime) else {
-        let mut scanner = Scanner::new(true);
-        each_line(capture, |line| {
-            scanner.feed(&if line.contains('\x1b') { COLOUR.replace_all(line, "") } else { line.into() });
-            if !reading.damaged {
-                reading.append_text(line);
-                reading.append_text("\n");
-            }
-        })?;
-        return Ok(Reading { claim: scanner.latest(), whole: true, ..reading });
-    };
-    #[derive(Deserialize)]
-    struct Head<'a> {
-        #[serde(rename = "type", borrow, default)]
-        kind: Cow<'a, str>,
-    }
-    each_line(capture, |line| {
-        // Anything else is a notice that the CLI or a wrapper printed between events.
-        let line = line.trim_start_matches(['\u{feff}', '\u{fffd}', ' ']);
-        if !line.starts_with('{') {
-            return;
-        }
-        let readable = serde_json::from_str(line).is_ok_and(|head: Head<'_>| {
-            !adapter.events.contains(&&*head.kind)
-                || serde_json::from_str(line)
-                    .map(|event| (adapter.decode)(&mut reading, &head.kind, &event))
-                    .is_ok()
-        });
-        reading.damaged |= !readable;
-    })?;
-    reading.whole &= !reading.damaged;
-    reading.claim = Scanner::new(false).scan(&reading.text);
-    Ok(reading)
-}
-
-/// Whether a capture has its closing event and no background task that could still add another.
-pub fn closed(runtime: &str, capture: &Path) -> bool {
-    let Some((runtime, file)) = Runtime::named(runtime).zip(File::open(capture).ok()) else { return false };
-    read(runtime, BufReader::new(file)).is_ok_and(|reading| reading.whole && reading.tasks.is_empty())
 }

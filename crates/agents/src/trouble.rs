@@ -32,46 +32,45 @@ pub enum TroubleKind {
     Other,
 }
 
-/// How the CLIs say that they have no login or key at all.
-const NO_LOGIN: &[&str] = &[
-    "not logged in",
-    "set an auth method",
-    "must specify the gemini_api_key",
-    "api key is missing",
-    "missing environment variable",
-    "missing bearer",
-];
+/// A CLI's own words for its troubles, in lower case. Those of the model services are known here.
+pub struct Phrases {
+    /// It has no login or key at all.
+    pub(crate) logged_out: &'static [&'static str],
+    /// Regular expressions: a usage limit was reached.
+    pub(crate) limited: &'static [&'static str],
+}
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
 }
 
-impl Trouble {
+impl Phrases {
     /// Sorts an error by its HTTP status, or else by its words.
-    pub fn new(status: Option<u64>, message: &str) -> Self {
+    pub fn trouble(&self, status: Option<u64>, message: &str) -> Trouble {
         static STATUS: LazyLock<Regex> =
             LazyLock::new(|| pattern(r#"(?i)(?:status|API Error|"code"):? ?(\d{3})\b"#));
         static LIMIT: LazyLock<Regex> = LazyLock::new(|| {
             pattern(
-                r"(?i)hit your [\w -]{0,20}limit|(usage|rate)[ _]limit|quota (exceeded|increase)|too many requests|exhausted your|resource_exhausted",
+                r"(?i)(usage|rate)[ _]limit|quota (exceeded|increase)|too many requests|resource_exhausted",
             )
         });
         let status = status.or_else(|| STATUS.captures(message)?[1].parse().ok());
         let lower = message.to_lowercase();
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
         let kind = match status {
-            _ if says(NO_LOGIN) => TroubleKind::LoggedOut,
+            _ if says(self.logged_out) => TroubleKind::LoggedOut,
             Some(401 | 403) => TroubleKind::Login,
             Some(429) => TroubleKind::Limit,
             Some(500..=599) => TroubleKind::Overload,
             _ if LIMIT.is_match(message) => TroubleKind::Limit,
+            _ if self.limited.iter().any(|words| pattern(words).is_match(&lower)) => TroubleKind::Limit,
             _ if says(&["invalid api key", "api key not valid", "token has expired"]) => TroubleKind::Login,
             _ if says(&["overloaded", "high demand", "stream disconnected", "connection error"]) => {
                 TroubleKind::Overload
             }
             _ => TroubleKind::Other,
         };
-        Self { kind, message: proofrun_receipt::clip(message.trim(), 600).into(), resets_at: None }
+        Trouble { kind, message: proofrun_receipt::clip(message.trim(), 600).into(), resets_at: None }
     }
 }
 
@@ -114,6 +113,11 @@ pub fn reset_time(message: &str, now: &ZonedDateTime) -> Option<Timestamp> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Runtime;
+
+    fn kind(cli: &str, status: Option<u64>, message: &str) -> TroubleKind {
+        Runtime::named(cli).unwrap().cli().unwrap().phrases.trouble(status, message).kind
+    }
 
     #[test]
     fn limits_are_known_by_status_or_wording_and_say_when_they_reset() {
@@ -129,7 +133,7 @@ mod tests {
             ("You've hit your usage limit. try again at Jan 2nd, 2027 12:04 AM.", "2027-01-01T22:04:00Z"),
             ("[API Error: Quota exceeded. Please retry in 3600s.]", "2026-12-25T14:30:00Z"),
         ] {
-            assert_eq!(Trouble::new(None, message).kind, TroubleKind::Limit, "{message}");
+            assert_eq!(kind("claude", None, message), TroubleKind::Limit, "{message}");
             assert_eq!(reset_time(message, &now).unwrap().to_string(), wanted, "{message}");
         }
         assert_eq!(reset_time("Rate limit reached", &now), None);
@@ -145,7 +149,7 @@ mod tests {
             (None, "see #429", TroubleKind::Other),
             (None, "Not logged in · Please run /login", TroubleKind::LoggedOut),
         ] {
-            assert_eq!(Trouble::new(status, message).kind, wanted, "{message}");
+            assert_eq!(kind("codex", status, message), wanted, "{message}");
         }
     }
 }

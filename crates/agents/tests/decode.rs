@@ -2,26 +2,29 @@
 
 #![allow(clippy::unwrap_used)]
 
-use proofrun_agents::{Entry, Outcome, Reading, StatedVerdict, TroubleKind, read, transcript};
-use proofrun_graph::Runtime::{self, Claude, Codex, Command, Gemini, Opencode};
+use proofrun_agents::{Entry, Outcome, Reading, Runtime, StatedVerdict, TroubleKind, read};
 use serde_json::{Value, json};
 
-const CLIS: [Runtime; 4] = [Claude, Codex, Gemini, Opencode];
+const CLIS: [&str; 4] = ["claude", "codex", "gemini", "opencode"];
 const OK: &str = r#"PROOFRUN_RESULT: {"status": "success", "verdict": "pass"}"#;
 const FAIL: &str = r#"PROOFRUN_RESULT: {"status": "failed"}"#;
 const GATE: &str = "Gate: blocking-human";
 
-fn capture(runtime: Runtime, name: &str) -> String {
+fn named(runtime: &str) -> Runtime {
+    Runtime::named(runtime).unwrap()
+}
+
+fn capture(runtime: &str, name: &str) -> String {
     std::fs::read_to_string(format!("{}/tests/captures/{runtime}-{name}.jsonl", env!("CARGO_MANIFEST_DIR")))
         .unwrap()
 }
 
-fn recorded(runtime: Runtime, name: &str) -> Reading {
-    read(runtime, capture(runtime, name).as_bytes()).unwrap()
+fn recorded(runtime: &str, name: &str) -> Reading {
+    read(named(runtime), capture(runtime, name).as_bytes()).unwrap()
 }
 
-fn outcome(runtime: Runtime, stream: &str) -> Outcome {
-    read(runtime, stream.as_bytes()).unwrap().outcome(Some(0))
+fn outcome(runtime: &str, stream: &str) -> Outcome {
+    read(named(runtime), stream.as_bytes()).unwrap().outcome(Some(0))
 }
 
 fn lines(events: &[Value]) -> String {
@@ -29,22 +32,22 @@ fn lines(events: &[Value]) -> String {
 }
 
 /// A whole stream in which the agent says `early`, uses a tool that prints `tool`, and ends on `last`.
-fn stream(runtime: Runtime, early: &str, tool: &str, last: &str) -> String {
+fn stream(runtime: &str, early: &str, tool: &str, last: &str) -> String {
     let said = |text| json!({"type": "item.completed", "item": {"type": "agent_message", "text": text}});
     lines(&match runtime {
-        Claude => vec![
+        "claude" => vec![
             json!({"type": "assistant", "message": {"content": [{"type": "text", "text": early}]}}),
             json!({"type": "user", "message": {"content": tool}}),
             json!({"type": "result", "result": tool, "parent_tool_use_id": "t1"}),
             json!({"type": "result", "result": last}),
         ],
-        Codex => vec![
+        "codex" => vec![
             said(early),
             json!({"type": "item.completed", "item": {"type": "command_execution", "aggregated_output": tool}}),
             said(last),
             json!({"type": "turn.completed"}),
         ],
-        Gemini => vec![
+        "gemini" => vec![
             json!({"type": "message", "role": "assistant", "content": early}),
             json!({"type": "tool_result", "output": tool}),
             json!({"type": "message", "role": "user", "content": tool}),
@@ -71,7 +74,7 @@ fn recordings_read_as_what_happened() {
             (Outcome::Silent, "Hello from the mock.")
         );
         assert_eq!(success.usage.tokens.map(|tokens| (tokens.input, tokens.output)), Some((100, 20)));
-        assert_eq!(success.usage.cost_usd.is_some(), [Claude, Opencode].contains(&runtime));
+        assert_eq!(success.usage.cost_usd.is_some(), ["claude", "opencode"].contains(&runtime));
         assert!(success.session.is_some());
         assert_eq!(recorded(runtime, "marker-in-tool-result").outcome(Some(0)), Outcome::Silent);
         assert_eq!(recorded(runtime, "killed-sigterm").outcome(Some(0)), Outcome::Error);
@@ -79,30 +82,30 @@ fn recordings_read_as_what_happened() {
     }
     for (runtime, name, wanted) in
         CLIS.map(|runtime| (runtime, "auth-401", TroubleKind::Login)).into_iter().chain([
-            (Claude, "not-logged-in", TroubleKind::LoggedOut),
-            (Claude, "overloaded-529", TroubleKind::Overload),
-            (Claude, "max-budget", TroubleKind::Budget),
-            (Claude, "killed-sigint", TroubleKind::Other),
-            (Codex, "usage-limit", TroubleKind::Limit),
-            (Codex, "server-error-529", TroubleKind::Overload),
+            ("claude", "not-logged-in", TroubleKind::LoggedOut),
+            ("claude", "overloaded-529", TroubleKind::Overload),
+            ("claude", "max-budget", TroubleKind::Budget),
+            ("claude", "killed-sigint", TroubleKind::Other),
+            ("codex", "usage-limit", TroubleKind::Limit),
+            ("codex", "server-error-529", TroubleKind::Overload),
         ])
     {
         assert_eq!(recorded(runtime, name).trouble.unwrap().kind, wanted, "{runtime} {name}");
     }
     assert_eq!(
-        recorded(Claude, "usage-limit").trouble.unwrap().resets_at.unwrap().as_second(),
+        recorded("claude", "usage-limit").trouble.unwrap().resets_at.unwrap().as_second(),
         1_798_203_600
     );
-    let background = recorded(Claude, "subagent-background");
+    let background = recorded("claude", "subagent-background");
     assert_eq!((background.text.as_str(), background.usage.cost_usd), ("The tests still fail.", Some(0.004)));
 }
 
 #[test]
 fn denials_are_seen() {
-    assert_eq!(recorded(Claude, "tool-denied").denied, ["Bash"]);
-    assert_eq!(recorded(Gemini, "tool-denied").denied, ["run_shell_command", "write_file"]);
-    assert_eq!(recorded(Opencode, "tool-denied").denied, ["bash"]);
-    assert_eq!(recorded(Opencode, "tool-ask-rejected").denied, ["bash"]);
+    assert_eq!(recorded("claude", "tool-denied").denied, ["Bash"]);
+    assert_eq!(recorded("gemini", "tool-denied").denied, ["run_shell_command", "write_file"]);
+    assert_eq!(recorded("opencode", "tool-denied").denied, ["bash"]);
+    assert_eq!(recorded("opencode", "tool-ask-rejected").denied, ["bash"]);
 }
 
 #[test]
@@ -159,14 +162,14 @@ fn errors_limits_and_exits_rank_as_documented() {
         (vec![limit("rejected"), result(FAIL, true)], Outcome::Limited),
         (vec![result("API Error: Rate limit reached", true)], Outcome::Limited),
     ] {
-        assert_eq!(outcome(Claude, &lines(&events)), wanted, "{events:?}");
+        assert_eq!(outcome("claude", &lines(&events)), wanted, "{events:?}");
     }
     let error = lines(&[json!({"type": "error", "error": {"name": "APIError"}})]);
-    assert_eq!(outcome(Opencode, &(error.clone() + &stream(Opencode, "", "", OK))), Outcome::Success);
-    assert_eq!(outcome(Opencode, &(stream(Opencode, "", "", OK) + &error)), Outcome::Error);
-    assert_eq!(outcome(Codex, &stream(Codex, OK, "", "")), Outcome::Error);
-    assert_eq!(outcome(Command, &format!("{OK}\n\x1b[1;31m{FAIL}\x1b[0m")), Outcome::Failed);
-    let plain = read(Command, OK.as_bytes()).unwrap();
+    assert_eq!(outcome("opencode", &(error.clone() + &stream("opencode", "", "", OK))), Outcome::Success);
+    assert_eq!(outcome("opencode", &(stream("opencode", "", "", OK) + &error)), Outcome::Error);
+    assert_eq!(outcome("codex", &stream("codex", OK, "", "")), Outcome::Error);
+    assert_eq!(outcome("command", &format!("{OK}\n\x1b[1;31m{FAIL}\x1b[0m")), Outcome::Failed);
+    let plain = read(named("command"), OK.as_bytes()).unwrap();
     assert_eq!(
         (plain.outcome(Some(0)), plain.verdict(Some(0))),
         (Outcome::Success, Some(StatedVerdict::Pass))
@@ -180,16 +183,16 @@ fn errors_limits_and_exits_rank_as_documented() {
 #[test]
 fn an_enormous_line_is_passed_over() {
     let huge = "x".repeat(9 << 20);
-    assert_eq!(outcome(Claude, &stream(Claude, "", &huge, OK)), Outcome::Success);
-    assert_eq!(outcome(Codex, &stream(Codex, OK, "", &huge)), Outcome::Error);
-    assert_eq!(outcome(Command, &format!("{OK}\n{huge}\n{FAIL}")), Outcome::Failed);
+    assert_eq!(outcome("claude", &stream("claude", "", &huge, OK)), Outcome::Success);
+    assert_eq!(outcome("codex", &stream("codex", OK, "", &huge)), Outcome::Error);
+    assert_eq!(outcome("command", &format!("{OK}\n{huge}\n{FAIL}")), Outcome::Failed);
 }
 
 #[test]
 fn a_transcript_shows_calls_results_and_words() {
     for runtime in CLIS {
         let capture = capture(runtime, "marker-in-tool-result");
-        let entries: Vec<_> = capture.lines().flat_map(|line| transcript(runtime, line)).collect();
+        let entries: Vec<_> = capture.lines().flat_map(|line| named(runtime).transcript(line)).collect();
         assert!(
             matches!(&entries[..], [Entry::Called(_), Entry::Got(got), Entry::Said(_) | Entry::Saying(_)] if got.contains("_RESULT")),
             "{runtime}: {entries:?}"

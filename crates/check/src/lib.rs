@@ -1,46 +1,62 @@
-//! A change and its policy to a closed ledger.
+//! A change to a closed ledger: read it, plan trials, run them, judge.
 //!
 //! Internal to proofrun: this API may change in any release.
 
+mod gaming;
+mod ignored;
+mod inquiry;
+mod lab;
+mod overlay;
+mod reading;
+mod request;
+mod signals;
+mod stage;
 mod trees;
+mod trial;
+mod verify;
 
-pub use proofrun_evidence::{Error, OPT_OUT_FLAG, Options, Request, Signal, Verify, answer, signals};
-use proofrun_git::{Delta, Entry, Git, Mode, Repo};
-use proofrun_receipt::{Change, Checked, Ledger, OpenLedger, Reason, Stage};
+use proofrun_git::{Change, Git, Mode, Repo, Side};
+use proofrun_receipt::{Checked, Fact, Ledger, OpenLedger, Reason, Stage, SurfaceFact};
 pub use proofrun_surface::HOST_FILES;
-use proofrun_surface::{Judged, Policies, Snapshot, Store};
+use proofrun_surface::{Policies, Snapshot, Store};
+pub use request::{Error, Options, Request, Verify};
+pub use signals::{OPT_OUT_FLAG, Signal, answer, signals};
+
+use crate::reading::Reading;
+use crate::reading::tree::Sides;
+use crate::trees::Trees;
 
 /// Judges the change from `request.base` to `request.head`.
-pub fn check(request: &Request) -> Result<Checked, Error> {
-    let deltas = request.repo.diff(request.base, request.head)?;
-    let files: Vec<_> = deltas.iter().map(|delta| delta.path.clone()).collect();
+pub fn check(request: &Request) -> Result<Checked<Fact>, Error> {
+    let Request { repo, base, head, .. } = *request;
+    let trees = Trees { change: Change::between(repo, base, head)?, repo: repo.clone() };
+    let command = request.verify.map_or("", |verify| &verify.command);
+    let reading = Reading::of(&trees, command, &signals::relative(repo, request.folder)?);
+
     // The static half comes first: it is quick, and a broken policy should cost no build.
-    let head = request.repo.files(request.head)?;
-    let nested = unseen_in_submodules(request, &head)?;
-    let (policies, surface) = judge_surface(request, head, &deltas, &files)?;
-    let mut build = proofrun_evidence::examine(request, &deltas)?;
-    build.ledger.merge(surface.ledger);
-    build.ledger.merge(nested);
-    build.findings.extend(surface.findings);
-    let mut checked = Checked {
-        change: Some(Change { base: request.base.to_owned(), head: request.head.to_owned(), files }),
-        command: build.command,
-        proof: build.proof,
-        trigger: Some(surface.trigger),
-        tools: surface.tools,
-        findings: build.findings,
-        ledger: build.ledger,
-    };
+    let (store, files) = (Store::new(trees.clone()), trees.changed());
+    let [old, new] = [Side::Base, Side::Head]
+        .map(|side| Snapshot::new(&store, trees.entries(side)).with_roles(reading.roles.clone()));
+    let policies = Policies::read(&old, &new)?;
+    let surface = proofrun_surface::judge(&old, &new, &files, &policies, request.options.strict)?;
+    let nested = unseen_in_submodules(request, &trees.change)?;
+
+    let mut checked = stage::examine(request, &trees.change, &reading)?.map(Fact::Build);
+    checked.change = Some(proofrun_receipt::Change { base: base.to_owned(), head: head.to_owned(), files });
+    (checked.trigger, checked.tools) = (Some(surface.trigger), surface.tools);
+    checked.findings.extend(surface.findings);
+    checked.findings.splice(..0, request.findings.iter().cloned());
+    checked.ledger.merge(surface.ledger);
+    checked.ledger.merge(nested);
     policies.apply(&mut checked);
     Ok(checked)
 }
 
 /// A tree holds only the commit of a submodule, so uncommitted work in one is beyond every stage.
-fn unseen_in_submodules(request: &Request, head: &[(String, Entry)]) -> Result<Ledger, Error> {
+fn unseen_in_submodules(request: &Request, change: &Change) -> Result<Ledger<Fact>, Error> {
     let mut dirty = Vec::new();
-    for (path, _) in
-        head.iter().filter(|(_, entry)| entry.mode == Mode::Submodule && request.head_is_working_tree)
-    {
+    let submodules = change.below(Side::Head, "").filter(|(_, entry)| entry.mode == Mode::Submodule);
+    for (path, _) in submodules.filter(|_| request.head_is_working_tree) {
         let folder = request.repo.root().join(path);
         if folder.join(".git").exists() && !Git::new(&folder, ["status", "--porcelain"]).bytes()?.is_empty() {
             dirty.push(path);
@@ -48,40 +64,15 @@ fn unseen_in_submodules(request: &Request, head: &[(String, Entry)]) -> Result<L
     }
     let mut ledger = OpenLedger::new(Stage::Discovery, dirty.iter().copied());
     for path in dirty {
-        ledger.exclude(
-            path,
-            Reason::Opaque,
-            "this nested repository has uncommitted changes, which the diff does not show",
-        );
+        ledger.exclude(path, Reason::Opaque, SurfaceFact::DirtySubmodule);
     }
     Ok(ledger.close()?)
 }
 
 /// Fails if the policy in `tree` cannot be read, as every check from that base then would.
 pub fn read_policy(repo: &Repo, tree: &str) -> Result<(), Error> {
-    let store = Store::new(trees::Objects(repo.blobs()?));
-    let snapshot = Snapshot::new(&store, trees::entries(repo.files(tree)?, &[]).1);
-    Policies::read(&snapshot, &snapshot).map(drop).map_err(from_surface)
-}
-
-fn judge_surface(
-    request: &Request,
-    head: Vec<(String, Entry)>,
-    deltas: &[Delta],
-    files: &[String],
-) -> Result<(Policies, Judged), Error> {
-    let store = Store::new(trees::Objects(request.repo.blobs()?));
-    let (base, head) = trees::entries(head, deltas);
-    let (base, head) = (Snapshot::new(&store, base), Snapshot::new(&store, head));
-    let policies = Policies::read(&base, &head).map_err(from_surface)?;
-    let judged = proofrun_surface::judge(&base, &head, files, &policies, request.options.strict);
-    Ok((policies, judged.map_err(from_surface)?))
-}
-
-fn from_surface(error: proofrun_surface::Error) -> Error {
-    match error {
-        proofrun_surface::Error::Policy(message) => Error::Policy(message),
-        proofrun_surface::Error::Unaccounted(error) => error.into(),
-        proofrun_surface::Error::Thread(error) => error.into(),
-    }
+    let trees = Trees { change: Change::between(repo, tree, tree)?, repo: repo.clone() };
+    let store = Store::new(trees.clone());
+    let snapshot = Snapshot::new(&store, trees.entries(Side::Head));
+    Ok(Policies::read(&snapshot, &snapshot).map(drop)?)
 }

@@ -7,9 +7,15 @@ use std::path::Path;
 use proofrun_git::Repo;
 use proofrun_graph::{Kind, TokenKind, expand};
 use proofrun_receipt::clip;
+use proofrun_run::{Launch, Site};
 
-use crate::work::{Lane, host_files, locate, main_repo, starting_from};
-use crate::{Error, Held, Host, Launch, Result, RunDir, Store};
+use crate::error::{Error, Result};
+use crate::host::Host;
+use crate::hosts::host_files;
+use crate::lane::{Lane, main_repo};
+use crate::store::{Held, RunDir, Store};
+use crate::trees::starting_from;
+use crate::work::locate;
 
 /// What is done before a run's first node.
 #[derive(Clone, Copy)]
@@ -20,13 +26,18 @@ pub struct Prelude {
     pub try_verify: bool,
 }
 
-/// Creates the run that `launch` describes, filling in its id and what is on disk.
-pub fn begin(store: &Store, mut launch: Launch, host: &Host, prelude: Prelude) -> Result<Held> {
+/// Creates the run that `launch` describes in `folder`, filling in its id and what is on disk.
+pub fn begin(
+    store: &Store,
+    mut launch: Launch,
+    folder: &Path,
+    host: &Host,
+    prelude: Prelude,
+) -> Result<Held> {
     // A folder that its repository ignores is tracked like one outside any.
-    let ignored = |repo: &Repo| repo.git(["check-ignore", "--quiet"]).args([&launch.folder]).answer();
-    let repo = Repo::discover(&launch.folder)?
-        .filter(|repo| repo.root() == launch.folder || !matches!(ignored(repo), Ok(Some(_))));
-    launch.repository = repo.as_ref().map(|repo| repo.root().to_owned());
+    let ignored = |repo: &Repo| repo.git(["check-ignore", "--quiet"]).args([folder]).answer();
+    let repo =
+        Repo::discover(folder)?.filter(|repo| repo.root() == folder || !matches!(ignored(repo), Ok(Some(_))));
     if launch.graph.nodes.iter().any(|node| node.worktree.is_some()) {
         let repo = repo.as_ref().ok_or_else(|| {
             Error::Usage("a worktree needs a git repository; run `git init` and commit".into())
@@ -40,16 +51,18 @@ pub fn begin(store: &Store, mut launch: Launch, host: &Host, prelude: Prelude) -
     }
     let (id, draft) = store.draft()?;
     launch.id = id;
-    match survey(&mut launch, &draft, host, prelude) {
-        Ok(()) => Held::create(&draft, store.dir(&launch.id), launch),
+    let repository = repo.map(|repo| repo.root().to_owned());
+    let site = Site { folder: folder.to_owned(), repository, worktrees: draft.worktrees.clone() };
+    match survey(&mut launch, &site, &draft, host, prelude) {
+        Ok(()) => Held::create(&draft, store.dir(&launch.id), launch, &site),
         Err(error) => {
-            discard(&launch, &draft);
+            discard(&launch, &site, &draft);
             Err(error)
         }
     }
 }
 
-fn survey(launch: &mut Launch, draft: &RunDir, host: &Host, prelude: Prelude) -> Result<()> {
+fn survey(launch: &mut Launch, site: &Site, draft: &RunDir, host: &Host, prelude: Prelude) -> Result<()> {
     // Each folder that is known by now, and whether a check needs its snapshot.
     let mut places = BTreeSet::new();
     for node in launch.graph.nodes.iter().filter(|node| node.worktree.is_none()) {
@@ -57,7 +70,7 @@ fn survey(launch: &mut Launch, draft: &RunDir, host: &Host, prelude: Prelude) ->
             launch.inputs.get(token.name).filter(|_| token.kind == TokenKind::Inputs).cloned().ok_or(())
         };
         let Ok(cwd) = node.cwd.as_ref().map(|cwd| expand(cwd, input)).transpose() else { continue };
-        match locate(launch, cwd.as_deref()) {
+        match locate(site, cwd.as_deref()) {
             Ok(place) => _ = places.insert((place, node.kind == Kind::Check)),
             // An earlier node may yet make the folder.
             Err(_) if !node.depends_on.is_empty() => {}
@@ -65,13 +78,16 @@ fn survey(launch: &mut Launch, draft: &RunDir, host: &Host, prelude: Prelude) ->
         }
     }
     for ((cwd, root), checked) in &places {
-        launch.hosts.extend(host_files(cwd, root));
-        if !prelude.snapshots || launch.bases.contains_key(root) || !(*checked || root.join(".git").exists())
+        launch.hosts.extend(host_files(site, cwd, root));
+        let place = site.place(root);
+        if !prelude.snapshots
+            || launch.bases.contains_key(&place)
+            || !(*checked || root.join(".git").exists())
         {
             continue;
         }
         match starting_from(&draft.repo(root)?, None, &launch.id) {
-            Ok(trees) => _ = launch.bases.insert(root.clone(), trees),
+            Ok(trees) => _ = launch.bases.insert(place, trees),
             Err(error) if *checked => {
                 return Err(Error::Usage(format!("cannot take a snapshot of {}: {error}", root.display())));
             }
@@ -80,17 +96,21 @@ fn survey(launch: &mut Launch, draft: &RunDir, host: &Host, prelude: Prelude) ->
         }
     }
     for check in launch.graph.nodes.iter().filter(|node| node.kind == Kind::Check) {
-        let in_lane = launch.repository.iter().zip(&launch.commit).filter(|_| check.worktree.is_some());
-        let in_place =
-            launch.bases.iter().map(|(root, trees)| (root, &trees.work)).filter(|_| check.worktree.is_none());
+        let in_lane =
+            site.repository.iter().cloned().zip(&launch.commit).filter(|_| check.worktree.is_some());
+        let in_place = launch
+            .bases
+            .iter()
+            .map(|(root, trees)| (site.path(root), &trees.work))
+            .filter(|_| check.worktree.is_none());
         for (root, base) in in_lane.chain(in_place) {
-            proofrun_check::read_policy(&draft.repo(root)?, base)
+            proofrun_check::read_policy(&draft.repo(&root)?, base)
                 .map_err(|error| Error::Usage(error.to_string()))?;
         }
     }
-    let Some(verify) = host.commands.verify.as_ref().filter(|_| prelude.try_verify) else { return Ok(()) };
+    let Some(verify) = host.verify().filter(|_| prelude.try_verify) else { return Ok(()) };
     let try_in = |folder: &Path| {
-        let run = verify.run(&host.runner, &host.env, folder, "", &draft.path.join("before"), None)?;
+        let run = verify.try_out(&host.runner, &host.env, folder, &draft.path.join("before"))?;
         let last = clip(run.output.trim_end().lines().last().unwrap_or_default(), 300);
         match run.exit {
             Some(126 | 127) => {
@@ -101,21 +121,21 @@ fn survey(launch: &mut Launch, draft: &RunDir, host: &Host, prelude: Prelude) ->
     };
     let check = launch.graph.nodes.iter().find(|node| node.kind == Kind::Check);
     if let Some(name) = check.and_then(|check| check.worktree.as_ref()) {
-        let mut lane = Lane::open(launch, draft, host, name)?;
+        let mut lane = Lane::open(launch, site, draft, host, name)?;
         let hint = "; a new worktree has no ignored files, so see --setup-cmd and .worktreeinclude";
         try_in(&lane.cwd()).map_err(|error| Error::Usage(format!("{error}{hint}")))?;
         return lane.settle();
     }
-    try_in(&launch.folder)?;
+    try_in(&site.folder)?;
     for (root, trees) in &mut launch.bases {
-        *trees = starting_from(&draft.repo(root)?, Some(trees.work.clone()), &launch.id)?;
+        *trees = starting_from(&draft.repo(&site.path(root))?, Some(trees.work.clone()), &launch.id)?;
     }
     Ok(())
 }
 
 /// Leaves nothing of a run that was never made.
-fn discard(launch: &Launch, draft: &RunDir) {
-    if let Ok(repo) = main_repo(launch) {
+fn discard(launch: &Launch, site: &Site, draft: &RunDir) {
+    if let Ok(repo) = main_repo(site) {
         for name in
             launch.graph.nodes.iter().filter_map(|node| node.worktree.as_ref()).collect::<BTreeSet<_>>()
         {

@@ -1,17 +1,17 @@
 //! Removing what old runs left behind: never a live or unfinished run, and never unmerged work.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use proofrun_git::{Mode, Repo};
 use proofrun_process::Lock;
 use serde::Serialize;
 
-use crate::error::at;
-use crate::store::modified;
-use crate::work::{Lane, look};
-use crate::{Held, Result, Store};
+use crate::error::{Result, at};
+use crate::lane::Lane;
+use crate::store::{Held, Store, entries, modified};
+use crate::trees::look;
 
 #[derive(Default, Serialize)]
 pub struct Swept {
@@ -49,14 +49,7 @@ pub fn sweep(store: &Store, age: Duration, dry_run: bool) -> Result<Swept> {
             None => swept.removed.push(id),
         }
     }
-    let folders = |name: &str| -> Vec<PathBuf> {
-        fs::read_dir(store.home().join(name))
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.path())
-            .collect()
-    };
+    let folders = |name| entries(&store.home().join(name));
     // A cache is only ever a saving, so one of any age may go unless a check is using it.
     for cache in folders("cache") {
         if let Ok(Some(_lock)) = Lock::take(&cache.join("lock")) {
@@ -78,13 +71,14 @@ pub fn sweep(store: &Store, age: Duration, dry_run: bool) -> Result<Swept> {
 
 /// Why a run must stay.
 fn objection(held: &Held) -> Result<Option<String>> {
-    let (state, launch) = (&held.state, &held.state.launch);
-    if !state.is_finished() && !state.is_undone() {
+    let run = &held.run;
+    if !run.is_finished() && !run.is_undone() {
         return Ok(Some("it can still be resumed".into()));
     }
-    for name in state.lanes() {
-        let Some(lane) = Lane::existing(launch, &held.dir, name)? else { continue };
-        let work = look(&lane.repo, state.trees(lane.repo.root()).unwrap_or(&lane.since))?.work;
+    for name in run.lanes() {
+        let Some(lane) = Lane::existing(&run.launch, &run.site, &held.dir, name)? else { continue };
+        let work =
+            look(&lane.repo, run.trees(&run.site.place(lane.repo.root())).unwrap_or(&lane.since))?.work;
         if work != lane.repo.tree_of("HEAD")? {
             return Ok(Some(format!("{} has uncommitted work", lane.repo.root().display())));
         }
@@ -109,11 +103,12 @@ fn is_merged(repo: &Repo, commit: &str) -> Result<bool> {
 }
 
 fn remove(held: &Held) -> Result<()> {
-    let launch = &held.state.launch;
-    for root in launch.repository.iter().chain(launch.bases.keys()).filter(|root| root.exists()) {
+    let (launch, site) = (&held.run.launch, &held.run.site);
+    let bases: Vec<_> = launch.bases.keys().map(|root| site.path(root)).collect();
+    for root in site.repository.iter().chain(&bases).filter(|root| root.exists()) {
         let Some(repo) = Repo::discover(root)? else { continue };
         repo.release(&launch.id)?;
-        for name in held.state.lanes().into_iter().filter(|_| Some(root) == launch.repository.as_ref()) {
+        for name in held.run.lanes().into_iter().filter(|_| Some(root) == site.repository.as_ref()) {
             let (path, branch) =
                 (held.dir.worktrees.join(name), format!("refs/heads/{}", launch.lane_branch(name)));
             if path.exists() {

@@ -2,18 +2,22 @@
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use jiff::Timestamp;
+use proofrun_receipt::node::Lapse;
 use proofrun_receipt::{Receipt, SCHEMA, Status};
+use proofrun_report::reason;
+use proofrun_run::{Answer, Event, Means, Order, Place, Record, Run, State};
 
-use crate::fold::{Means, Order};
-use crate::work::{self, Host};
-use crate::{Answer, Error, Event, Held, Record, Result, State};
+use crate::error::{Error, Result};
+use crate::host::Host;
+use crate::store::Held;
+use crate::trees::{look, stale};
+use crate::work;
 
 const TICK: Duration = Duration::from_millis(100);
 /// How often a leg checks again a tree that keeps changing under it.
@@ -51,7 +55,7 @@ enum Message {
 }
 
 impl Leg {
-    fn started(&self, host: &Host, trees: BTreeMap<PathBuf, String>) -> Event {
+    fn started(&self, host: &Host, trees: BTreeMap<Place, String>) -> Event {
         Event::LegStarted {
             verify_cmd: host.commands.verify.as_ref().map(|verify| verify.command.clone()),
             budget_usd: self.budget_usd,
@@ -81,7 +85,7 @@ pub fn drive(
     leg: &Leg,
     host: &Arc<Host>,
     interrupted: &AtomicBool,
-    observe: &mut dyn FnMut(&State, Update<'_>),
+    observe: &mut dyn FnMut(&Run, Update<'_>),
 ) -> Result<Receipt> {
     let (sender, messages) = mpsc::channel();
     let mut driver = Driver { held, host, interrupted, observe, sender, stopping: leg.stop, lapses: 0 };
@@ -93,7 +97,7 @@ pub fn drive(
             resting &= !driver.tick()?;
         }
         resting &= !driver.advance()?;
-        let (state, means) = (&driver.held.state, driver.means());
+        let (state, means) = (&driver.held.run, driver.means());
         if state.is_idle() && driver.stopping {
             driver.lapse_stale_checks()?;
             break;
@@ -102,17 +106,17 @@ pub fn drive(
             if driver.lapse_stale_checks()? {
                 continue;
             }
-            if !leg.wait || driver.held.state.waiting().is_empty() {
+            if !leg.wait || driver.held.run.waiting().is_empty() {
                 break;
             }
             resting = true;
             driver.held.save(true)?;
-            (driver.observe)(&driver.held.state, Update::Resting);
+            (driver.observe)(&driver.held.run, Update::Resting);
         }
         match messages.recv_timeout(TICK) {
             Ok(Message::Finished(event)) => driver.finish(event?)?,
             Ok(Message::Progress(node, text)) => {
-                (driver.observe)(&driver.held.state, Update::Progress { node: &node, text: &text });
+                (driver.observe)(&driver.held.run, Update::Progress { node: &node, text: &text });
             }
             Err(_) => {}
         }
@@ -124,7 +128,7 @@ struct Driver<'a> {
     held: &'a mut Held,
     host: &'a Arc<Host>,
     interrupted: &'a AtomicBool,
-    observe: &'a mut dyn FnMut(&State, Update<'_>),
+    observe: &'a mut dyn FnMut(&Run, Update<'_>),
     sender: mpsc::Sender<Message>,
     stopping: bool,
     lapses: u32,
@@ -137,7 +141,7 @@ impl Driver<'_> {
 
     fn record(&mut self, event: Event) -> Result<()> {
         let record = self.held.record(event)?;
-        (self.observe)(&self.held.state, Update::Recorded(&record));
+        (self.observe)(&self.held.run, Update::Recorded(&record));
         Ok(())
     }
 
@@ -149,11 +153,11 @@ impl Driver<'_> {
         }
         self.held.read_inbox()?;
         if let Some(answer) = &leg.answer {
-            self.record(self.held.state.hear(answer.clone()))?;
+            self.record(self.held.run.hear(answer.clone()))?;
         }
-        let trees = if self.held.state.stretches().is_empty() {
+        let trees = if self.held.run.stretches().is_empty() {
             self.held
-                .state
+                .run
                 .launch
                 .bases
                 .iter()
@@ -168,12 +172,12 @@ impl Driver<'_> {
             .commands
             .verify
             .iter()
-            .flat_map(|verify| self.held.state.checks_outdated_by(&verify.command));
+            .flat_map(|verify| self.held.run.checks_outdated_by(&verify.command));
         for node in outdated.collect::<Vec<_>>() {
-            self.record(Event::CheckLapsed { node, reason: "another verify command was given".into() })?;
+            self.record(Event::CheckLapsed { node, reason: reason(Lapse::OtherCommand) })?;
         }
         self.held.save(true)?;
-        self.held.state.open_orders().into_iter().try_for_each(|order| self.hand_out(order))
+        self.held.run.open_orders().into_iter().try_for_each(|order| self.hand_out(order))
     }
 
     fn heed_stop(&mut self) -> Result<()> {
@@ -191,20 +195,20 @@ impl Driver<'_> {
         let records = self.held.read_inbox()?;
         for record in &records {
             self.lapses = 0;
-            (self.observe)(&self.held.state, Update::Recorded(record));
+            (self.observe)(&self.held.run, Update::Recorded(record));
         }
-        (self.observe)(&self.held.state, Update::Tick);
+        (self.observe)(&self.held.run, Update::Tick);
         Ok(!records.is_empty())
     }
 
     /// Records all that can be decided now, and only then starts the steps. Says if there was any.
     fn advance(&mut self) -> Result<bool> {
         let (mut orders, mut moved) = (Vec::new(), false);
-        while let Some(event) = self.held.state.next(Timestamp::now(), self.means()) {
+        while let Some(event) = self.held.run.next(Timestamp::now(), self.means()) {
             let started =
                 if let Event::AttemptStarted { node, .. } = &event { Some(node.clone()) } else { None };
             self.record(event)?;
-            orders.extend(started.and_then(|node| self.held.state.order(&node)));
+            orders.extend(started.and_then(|node| self.held.run.order(&node)));
             moved = true;
         }
         self.held.sync()?;
@@ -233,17 +237,15 @@ impl Driver<'_> {
 
     /// Sends back each check whose tree somebody has changed since. Says if there was one.
     fn lapse_stale_checks(&mut self) -> Result<bool> {
-        let Held { dir, state, .. } = &*self.held;
+        let Held { dir, run, .. } = &*self.held;
         let stale =
-            if state.has_failure() { Vec::new() } else { work::stale(dir, &state.standing_checks())? };
+            if run.has_failure() { Vec::new() } else { stale(dir, &run.site, &run.standing_checks())? };
         self.lapses += u32::from(!stale.is_empty());
         for node in &stale {
-            let (node, reason) = (node.clone(), "the tree changed after it was checked".to_owned());
+            let node = node.clone();
             self.record(match self.lapses > MOST_LAPSES {
-                true => {
-                    Event::NodeFailed { node, reason: "the tree keeps changing after it is checked".into() }
-                }
-                false => Event::CheckLapsed { node, reason },
+                true => Event::NodeFailed { node, reason: reason(Lapse::AgainAndAgain) },
+                false => Event::CheckLapsed { node, reason: reason(Lapse::AfterCheck) },
             })?;
         }
         Ok(!stale.is_empty())
@@ -251,18 +253,18 @@ impl Driver<'_> {
 
     /// The folders that `undo` covers, as they are now. One that cannot be read is left out, and
     /// `undo` then refuses.
-    fn trees(&self) -> BTreeMap<PathBuf, String> {
-        let Held { dir, state, .. } = &*self.held;
-        let tree = |root: &PathBuf, base| {
-            let repo = dir.repo(root).ok()?;
-            let tree = work::look(&repo, state.trees(root).unwrap_or(base)).ok()?.work;
-            repo.keep(&state.launch.id, &tree).ok().map(|()| (root.clone(), tree))
+    fn trees(&self) -> BTreeMap<Place, String> {
+        let Held { dir, run, .. } = &*self.held;
+        let tree = |root: &Place, base| {
+            let repo = dir.repo(&run.site.path(root)).ok()?;
+            let tree = look(&repo, run.trees(root).unwrap_or(base)).ok()?.work;
+            repo.keep(&run.launch.id, &tree).ok().map(|()| (root.clone(), tree))
         };
-        state.launch.bases.iter().filter_map(|(root, base)| tree(root, base)).collect()
+        run.launch.bases.iter().filter_map(|(root, base)| tree(root, base)).collect()
     }
 
     fn close(&mut self) -> Result<Receipt> {
-        let status = match self.held.state.resting_status() {
+        let status = match self.held.run.resting_status() {
             Status::Paused if self.stopping => Status::Stopped,
             status => status,
         };

@@ -8,12 +8,14 @@ pub enum Error {
     /// Something that the person typed or named is wrong, and nothing ran.
     #[error("{0}")]
     Usage(String),
-    #[error("{}:{line}: the journal is damaged: {cause}", .path.display())]
-    Damaged { path: PathBuf, line: usize, cause: String },
+    #[error("{}:{damage}", .path.display())]
+    Damaged { path: PathBuf, damage: proofrun_run::Damage },
     #[error("{}: {source}", .path.display())]
     File { path: PathBuf, source: io::Error },
     #[error(transparent)]
     Io(#[from] io::Error),
+    #[error(transparent)]
+    Runtime(#[from] proofrun_agents::UnknownRuntime),
     #[error(transparent)]
     Git(#[from] proofrun_git::Error),
     #[error(transparent)]

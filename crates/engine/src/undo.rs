@@ -1,18 +1,19 @@
 //! Taking back a run's edits, and nobody else's.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use proofrun_git::{Delta, Repo};
 use proofrun_receipt::list;
+use proofrun_run::{Event, Place, State};
 
-use crate::work::{changed_at, look};
-use crate::{Error, Event, Held, Result, State};
+use crate::error::{Error, Result};
+use crate::store::Held;
+use crate::trees::{changed_at, look};
 
 /// Restores the files that the run changed, and gives their paths. If anyone else has edited one
 /// of them since, this names it and touches nothing.
 pub fn undo(held: &mut Held) -> Result<Vec<String>> {
-    let (state, launch) = (&held.state, &held.state.launch);
+    let (state, launch) = (&held.run.state, &held.run.launch);
     if launch.bases.is_empty() {
         let branches: Vec<_> = state.lanes().into_iter().map(|lane| launch.lane_branch(lane)).collect();
         return Err(Error::Usage(match branches.is_empty() {
@@ -25,7 +26,7 @@ pub fn undo(held: &mut Held) -> Result<Vec<String>> {
     }
     let (mut plans, mut conflicts) = (Vec::new(), Vec::new());
     for (root, base) in &launch.bases {
-        let repo = held.dir.repo(root)?;
+        let repo = held.dir.repo(&held.run.site.path(root))?;
         let edits = own_edits(state, &repo, root, &mut conflicts)?;
         let now = look(&repo, state.trees(root).unwrap_or(base))?.work;
         let before = repo.edited(&now, edits.iter().map(|edit| (edit.path.as_str(), edit.base.as_ref())))?;
@@ -33,7 +34,7 @@ pub fn undo(held: &mut Held) -> Result<Vec<String>> {
         // A file that is already as it was does not show here, so an interrupted undo can be finished.
         let deltas = repo.diff(&before, &now)?;
         let foreign = |delta: &&Delta| {
-            let file = root.join(&delta.path);
+            let file = repo.root().join(&delta.path);
             let unseen = delta.head.is_none() && file.symlink_metadata().is_ok_and(|found| !found.is_dir());
             // No snapshot holds what such a file was before, so removing it would lose it.
             let older = delta.base.is_none() && base.was_ignored(&delta.path);
@@ -60,7 +61,7 @@ pub fn undo(held: &mut Held) -> Result<Vec<String>> {
 }
 
 /// What the run's legs changed in all. A file that was edited between two of them is a conflict.
-fn own_edits(state: &State, repo: &Repo, root: &Path, conflicts: &mut Vec<String>) -> Result<Vec<Delta>> {
+fn own_edits(state: &State, repo: &Repo, root: &Place, conflicts: &mut Vec<String>) -> Result<Vec<Delta>> {
     let mut edits = BTreeMap::<String, Delta>::new();
     for stretch in state.stretches() {
         let trees = stretch.from.get(root).zip(stretch.to.as_ref().and_then(|to| to.get(root)));

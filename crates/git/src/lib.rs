@@ -4,10 +4,12 @@
 //! is internal to proofrun: its API may change in any release.
 
 mod branches;
+mod change;
 mod objects;
 mod repo;
 mod snapshot;
 
 pub use branches::Merged;
+pub use change::{Change, Side};
 pub use objects::{Blobs, Delta, Entry, Mode};
 pub use repo::{Error, Git, Repo, Result};

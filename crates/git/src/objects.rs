@@ -1,5 +1,6 @@
 //! Reading trees and blobs. `git archive` is never used, since `export-ignore` hides files.
 
+use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdout, Stdio};
 
@@ -76,45 +77,86 @@ impl Repo {
         self.git(["-c", "core.quotePath=false", "diff-tree", "-r", "-M", "--stat=80", base, head]).text()
     }
 
+    /// Stores `bytes` as an object of `kind`, untouched by any filter, and gives its id.
+    pub fn store(&self, kind: &str, bytes: Vec<u8>) -> Result<String> {
+        self.git(["hash-object", "-w", "--no-filters", "--literally", "--stdin", "-t", kind])
+            .input(bytes)
+            .text()
+    }
+
     /// Starts a reader for any number of blobs.
     pub fn blobs(&self) -> Result<Blobs> {
-        let mut command = self.git(["cat-file", "--batch-command"]).into_command();
+        let mut command = self.git(["cat-file", "--batch"]).into_command();
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child = command.spawn().map_err(Error::Missing)?;
         let answers = BufReader::new(child.stdout.take().ok_or_else(|| unexpected("no output"))?);
-        Ok(Blobs { child, answers })
+        Ok(Blobs { repo: self.clone(), child, answers, asked: VecDeque::new(), announced: VecDeque::new() })
     }
 }
+
+/// This many ids of SHA-256 fit in the smallest pipe, of one 4 KiB page, so asking never blocks.
+const MAX_ASKED: usize = 60;
 
 /// Reads blobs through one git process.
 pub struct Blobs {
+    repo: Repo,
     child: Child,
     answers: BufReader<ChildStdout>,
+    /// What git was asked for, and has not been read yet.
+    asked: VecDeque<String>,
+    /// What will be read after that.
+    announced: VecDeque<String>,
 }
 
 impl Blobs {
-    /// The size of a blob, without reading it. A missing blob is an error.
-    pub fn size(&mut self, id: &str) -> Result<u64> {
-        self.ask("info", id)
+    /// Says what will be read next, in order. Waking git for each blob costs as much as reading it.
+    pub fn announce(&mut self, ids: Vec<String>) {
+        self.announced = ids.into();
+    }
+
+    /// A blob, unless it has more than `limit` bytes. A missing blob is an error.
+    pub fn read_up_to(&mut self, id: &str, limit: u64) -> Result<Option<Vec<u8>>> {
+        let size = self.ask(id)?;
+        if size > limit {
+            // git has begun to send it, and a new process is cheaper than the rest.
+            *self = self.repo.blobs()?;
+            return Ok(None);
+        }
+        self.content(size).map(Some)
     }
 
     pub fn read(&mut self, id: &str) -> Result<Vec<u8>> {
-        let size = self.ask("contents", id)?;
+        let size = self.ask(id)?;
+        self.content(size)
+    }
+
+    /// Asks for a blob, and reads its size.
+    fn ask(&mut self, id: &str) -> Result<u64> {
+        if self.asked.front().is_some_and(|next| next != id) {
+            *self = self.repo.blobs()?;
+        }
+        if self.asked.is_empty() {
+            self.asked = match self.announced.front().is_some_and(|next| next == id) {
+                true => self.announced.drain(..self.announced.len().min(MAX_ASKED)).collect(),
+                false => [id.to_owned()].into(),
+            };
+            let lines: String = self.asked.iter().flat_map(|id| [id, "\n"]).collect();
+            self.child.stdin.as_mut().ok_or_else(|| unexpected("no input"))?.write_all(lines.as_bytes())?;
+        }
+        self.asked.pop_front();
+        let mut header = String::new();
+        self.answers.read_line(&mut header)?;
+        let size = header.trim_end().rsplit(' ').next().and_then(|size| size.parse().ok());
+        size.ok_or_else(|| Error::Failed { command: "cat-file".into(), message: format!("{id} is missing") })
+    }
+
+    fn content(&mut self, size: u64) -> Result<Vec<u8>> {
         let mut content = Vec::with_capacity(usize::try_from(size).unwrap_or(0) + 1);
         self.answers.by_ref().take(size + 1).read_to_end(&mut content)?;
         if content.pop().is_none() || content.len() as u64 != size {
             return Err(unexpected("a blob that was cut short"));
         }
         Ok(content)
-    }
-
-    fn ask(&mut self, verb: &str, id: &str) -> Result<u64> {
-        let stdin = self.child.stdin.as_mut().ok_or_else(|| unexpected("no input"))?;
-        stdin.write_all(format!("{verb} {id}\n").as_bytes())?;
-        let mut header = String::new();
-        self.answers.read_line(&mut header)?;
-        let size = header.trim_end().rsplit(' ').next().and_then(|size| size.parse().ok());
-        size.ok_or_else(|| Error::Failed { command: "cat-file".into(), message: format!("{id} is missing") })
     }
 }
 

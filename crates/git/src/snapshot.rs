@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::os::unix::ffi::OsStrExt;
+use std::time::{Duration, SystemTime};
 
 use tempfile::TempDir;
 
@@ -29,12 +30,21 @@ impl<'a> Index<'a> {
     /// The copy keeps its own time too, which git needs to notice an edit in the same instant.
     fn copied(repo: &'a Repo) -> Result<Self> {
         let index = Self::empty(repo)?;
-        let (real, copy) = (repo.git_dir().join("index"), index.folder.path().join("index"));
+        let real = repo.git_dir().join("index");
         if let Ok(found) = real.metadata() {
-            fs::copy(&real, &copy)?;
-            File::options().write(true).open(&copy)?.set_modified(found.modified()?)?;
+            fs::copy(&real, index.folder.path().join("index"))?;
+            index.date(found.modified()?)?;
         }
         Ok(index)
+    }
+
+    /// git reads again each file that is no older than the index. An empty index has no file.
+    fn date(&self, time: SystemTime) -> Result<()> {
+        let file = self.folder.path().join("index");
+        if file.exists() {
+            File::options().write(true).open(file)?.set_modified(time)?;
+        }
+        Ok(())
     }
 
     fn git(&self, args: &[&str]) -> Git {
@@ -93,6 +103,8 @@ impl Repo {
         if index.unmark(&listing?)? {
             add()?;
         }
+        // The ids are final now, so there is no edit left for git to look for.
+        index.date(SystemTime::now() + Duration::from_secs(60))?;
         index.git(&["write-tree"]).text()
     }
 

@@ -8,8 +8,8 @@ use std::convert::Infallible;
 use std::path::Path;
 use std::rc::Rc;
 
-use crate::load::{Source, read_file};
 use crate::read::{NAME_RULE, is_name, text, texts};
+use crate::source::{Source, read_file};
 use crate::template::{rewrite, sole_token};
 use crate::yaml::{Data, Field, MOST_WEIGHT, Value};
 use crate::{Diagnostic, TokenKind, keys, suggest, tokens};

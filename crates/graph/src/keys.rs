@@ -73,8 +73,8 @@ pub(crate) const NODE: &[Key] = &[
     Key("allowed_tools", List(&Text), "Tool rules, such as `Read` or `Bash(make *)`."),
     Key("permission_mode", OneOf(&["dontAsk", "acceptEdits", "auto", "manual", "plan", "bypassPermissions"]),
         "The default is `dontAsk`."),
-    Key("agent", Text, "A named agent of Claude Code or OpenCode."),
-    Key("runtime", OneOf(&["claude", "codex", "gemini", "opencode", "command"]), "Overrides `--runtime`."),
+    Key("agent", Text, "A named agent, on a runtime that has them."),
+    Key("runtime", Text, "Overrides `--runtime`."),
     Key("model", Text, "Overrides `--model`."),
     Key("budget_usd", Money, "The most that one attempt may cost. 0 is no limit."),
     Key("timeout", Duration, "The longest that one attempt may take. The default is 20m."),
@@ -151,6 +151,17 @@ pub(crate) fn check(
     }
 }
 
+fn not_among(values: &[&str], text: &str) -> Option<String> {
+    let hint = || suggest(text, values.iter().copied());
+    (!values.contains(&text)).then(|| format!("must be one of {}, not `{text}`{}", values.join(", "), hint()))
+}
+
+/// Which runtimes exist is the caller's knowledge, so the table cannot hold them.
+pub(crate) fn check_runtime(node: &Value, runtimes: &[&str]) -> Option<Diagnostic> {
+    let value = node.get("runtime")?;
+    Some(value.at.error(format!("`runtime` {}", not_among(runtimes, value.text()?)?)))
+}
+
 impl Type {
     fn check(&self, value: &Value, name: &str, faults: &mut Vec<Diagnostic>) {
         let fault = match (self, &value.data) {
@@ -189,10 +200,7 @@ impl Type {
             Count(least, most) if !text.parse().is_ok_and(|n| (*least..=*most).contains(&n)) => {
                 Some(format!("must be a whole number from {least} to {most}, not `{text}`"))
             }
-            OneOf(values) if !values.contains(&text) => {
-                let hint = suggest(text, values.iter().copied());
-                Some(format!("must be one of {}, not `{text}`{hint}", values.join(", ")))
-            }
+            OneOf(values) => not_among(values, text),
             _ => None,
         }
     }
@@ -230,9 +238,11 @@ fn object(keys: &[Key], required: &[&str]) -> serde_json::Value {
 }
 
 /// The JSON Schema of a graph file.
-pub fn schema() -> serde_json::Value {
+pub fn schema(runtimes: &[&str]) -> serde_json::Value {
     let mut schema = object(GRAPH, &["nodes"]);
     schema["$schema"] = "https://json-schema.org/draft/2020-12/schema".into();
+    let runtime = &mut schema["properties"]["nodes"]["items"]["properties"]["runtime"];
+    *runtime = json!({"enum": runtimes, "description": runtime["description"]});
     schema["title"] = "proofrun graph".into();
     schema
 }

@@ -1,10 +1,12 @@
-//! Text to a validated [`Graph`]: fields, templates, fragments and the rules for plans.
+//! Text to a validated [`Graph`]: fields, templates, fragments and the rules for plans. [`flows`] has the
+//! built-in graphs. Nothing here reads a file.
 //!
 //! Internal to proofrun: this API may change in any release. The graph file format is public.
 
 mod command;
 mod diagnostic;
 mod duration;
+pub mod flows;
 mod fragments;
 mod keys;
 mod lint;
@@ -13,6 +15,7 @@ mod model;
 mod plan;
 mod read;
 mod shape;
+mod source;
 mod template;
 mod yaml;
 
@@ -20,8 +23,9 @@ pub use command::{Script, script};
 pub use diagnostic::{Diagnostic, Severity, suggest};
 pub use duration::parse_duration;
 pub use keys::schema;
-pub use load::{Loaded, Source, load};
+pub use load::{Loaded, load};
 pub use model::*;
-pub use plan::{Ceiling, EDIT_TOOLS, MOST_STEPS, READ_TOOLS, json_in_prose, parse_plan};
+pub use plan::{EDIT_TOOLS, MOST_STEPS, READ_TOOLS, json_in_prose, parse_plan};
 pub use shape::Edges;
+pub use source::Source;
 pub use template::{Token, TokenKind, expand, tokens};

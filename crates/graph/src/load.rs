@@ -1,16 +1,11 @@
 //! A graph file to a [`Graph`], or to every fault that it has.
 
-use std::io;
 use std::path::Path;
 
 use crate::diagnostic::Place;
-use crate::yaml::{self, Data, Value};
+use crate::source::{Source, read_file};
+use crate::yaml::{Data, Value};
 use crate::{Diagnostic, Edges, Graph, Severity, fragments, keys, lint, read, shape};
-
-const MOST_BYTES: u64 = 16 << 20;
-
-/// Reads at most the given number of bytes of a file.
-pub type Source<'a> = &'a dyn Fn(&Path, u64) -> io::Result<Vec<u8>>;
 
 pub struct Loaded {
     /// Present unless one of the diagnostics is an error.
@@ -19,10 +14,11 @@ pub struct Loaded {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-pub fn load(path: &Path, source: Source<'_>) -> Loaded {
+/// `runtimes` are the names that a node's `runtime` may have.
+pub fn load(path: &Path, source: Source<'_>, runtimes: &[&str]) -> Loaded {
     let mut diagnostics = Vec::new();
     let graph = match read_file(path, source, &Place::start_of(&path.to_string_lossy())) {
-        Ok(file) => Some(build(file, path, source, &mut diagnostics)),
+        Ok(file) => Some(build(file, path, source, runtimes, &mut diagnostics)),
         Err(fault) => {
             diagnostics.push(fault);
             None
@@ -34,18 +30,13 @@ pub fn load(path: &Path, source: Source<'_>) -> Loaded {
     Loaded { graph: graph.filter(|_| valid), diagnostics }
 }
 
-/// Parses a graph or fragment file, blaming `asked_at` if it cannot be read.
-pub(crate) fn read_file(path: &Path, source: Source<'_>, asked_at: &Place) -> Result<Value, Diagnostic> {
-    let name = path.to_string_lossy();
-    let bytes = source(path, MOST_BYTES + 1)
-        .map_err(|error| asked_at.error(format!("cannot read {name}: {}", error.kind())))?;
-    if bytes.len() as u64 > MOST_BYTES {
-        return Err(asked_at.error(format!("{name} is larger than 16 MiB")));
-    }
-    yaml::parse(&name, &bytes)
-}
-
-fn build(mut file: Value, path: &Path, source: Source<'_>, faults: &mut Vec<Diagnostic>) -> Graph {
+fn build(
+    mut file: Value,
+    path: &Path,
+    source: Source<'_>,
+    runtimes: &[&str],
+    faults: &mut Vec<Diagnostic>,
+) -> Graph {
     if matches!(file.data, Data::Null) {
         faults.push(file.at.error("the file is empty; a graph needs `nodes`"));
         return Graph::default();
@@ -56,6 +47,7 @@ fn build(mut file: Value, path: &Path, source: Source<'_>, faults: &mut Vec<Diag
         faults.extend(written.is_empty().then(|| at.error("`nodes` is empty")));
         values = fragments::splice(std::mem::take(written), path.parent().unwrap_or(path), source, faults);
     }
+    faults.extend(values.iter().filter_map(|value| keys::check_runtime(value, runtimes)));
     let (nodes, values): (Vec<_>, Vec<_>) =
         values.iter().filter_map(|value| Some((read::node(value, faults)?, value))).unzip();
     let defaults = file.get("inputs").map_or(&[][..], Value::fields);

@@ -2,7 +2,6 @@
 //! what earlier releases wrote.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -94,7 +93,7 @@ pub struct Agent {
     #[serde(skip_serializing_if = "is_default")]
     pub agent: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
-    pub runtime: Option<Runtime>,
+    pub runtime: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub model: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
@@ -135,9 +134,18 @@ pub enum Checkpoint {
 #[serde(rename_all = "snake_case")]
 pub enum Reply {
     /// Nodes to run between this one and its children.
-    Plan(crate::Ceiling),
+    Plan(Ceiling),
     /// Whether the goal is met, and what remains.
     Assessment,
+}
+
+/// What trusted code gives to every step of a plan.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Ceiling {
+    /// The rules that the person typed with `--allow-tool`.
+    pub extra_tools: Vec<String>,
+    /// The template that stands before each step's own words.
+    pub preface: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -150,42 +158,6 @@ pub enum PermissionMode {
     Manual,
     Plan,
     BypassPermissions,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Runtime {
-    Claude,
-    Codex,
-    Gemini,
-    Opencode,
-    Command,
-}
-
-impl Runtime {
-    /// In the order of preference.
-    pub const ALL: [Self; 5] = [Self::Claude, Self::Codex, Self::Gemini, Self::Opencode, Self::Command];
-
-    /// The runtime's name, which for a CLI is also that of its program.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Claude => "claude",
-            Self::Codex => "codex",
-            Self::Gemini => "gemini",
-            Self::Opencode => "opencode",
-            Self::Command => "command",
-        }
-    }
-
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|runtime| runtime.name() == name)
-    }
-}
-
-impl fmt::Display for Runtime {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -249,6 +221,11 @@ impl Node {
             feedback: None,
             when: When::default(),
         }
+    }
+
+    /// An agent node under a ceiling.
+    pub(crate) fn confined(id: &str, depends_on: &[&str], agent: Agent) -> Self {
+        Self::new(id, Kind::Agent(Box::new(Agent { confined: true, ..agent })), depends_on)
     }
 
     pub fn agent(&self) -> Option<&Agent> {

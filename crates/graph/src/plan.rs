@@ -3,13 +3,10 @@
 
 use std::time::Duration;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 use crate::diagnostic::Place;
 use crate::read::{NAME_RULE, is_name};
 use crate::yaml::Value;
-use crate::{Edges, Node, PermissionMode, Statement, read, shape};
+use crate::{Ceiling, Edges, Node, PermissionMode, Statement, read, shape};
 
 pub const MOST_STEPS: usize = 20;
 pub const READ_TOOLS: &[&str] = &["Read", "Glob", "Grep"];
@@ -19,15 +16,6 @@ const MOST_TIME: Duration = Duration::from_secs(60 * 60);
 const RESERVED: &[&str] = &["plan", "check", "repair", "assess", "chat"];
 const FORBIDDEN: &[&str] =
     &["run", "verify", "cwd", "worktree", "agent", "use", "with", "runtime", "model", "checkpoint"];
-
-/// What trusted code gives to every step of a plan.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Ceiling {
-    /// The rules that the person typed with `--allow-tool`.
-    pub extra_tools: Vec<String>,
-    /// The template that stands before each step's own words.
-    pub preface: String,
-}
 
 /// The last JSON object in `text` that has `key`, whatever prose or fences surround it.
 pub fn json_in_prose(text: &str, key: &str) -> Option<serde_json::Value> {

@@ -94,7 +94,7 @@ fn kind(value: &Value) -> Kind {
                 allowed_tools: texts(value, "allowed_tools"),
                 permission_mode: text(value, "permission_mode").and_then(variant).unwrap_or_default(),
                 agent: setting(value, "agent"),
-                runtime: text(value, "runtime").and_then(variant),
+                runtime: text(value, "runtime"),
                 model: setting(value, "model"),
                 budget_usd: number(value, "budget_usd").filter(|usd| *usd > 0.0),
                 session: text(value, "handoff").is_some_and(|handoff| handoff == "session"),

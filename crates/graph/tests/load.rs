@@ -8,15 +8,19 @@ use std::path::Path;
 use proofrun_graph::{Cause, Graph, Loaded, load};
 
 fn loaded(graph: &[u8], fragments: &[(&str, &str)]) -> Loaded {
-    load(Path::new("g.yaml"), &|path, _| {
-        let fragment =
-            fragments.iter().find(|(name, _)| path == Path::new(&format!("fragments/{name}.yaml")));
-        match fragment {
-            Some((name, body)) => Ok(format!("fragment: {name}\ndescription: d\n{body}").into_bytes()),
-            None if path == Path::new("g.yaml") => Ok(graph.to_vec()),
-            None => Err(io::ErrorKind::NotFound.into()),
-        }
-    })
+    load(
+        Path::new("g.yaml"),
+        &|path, _| {
+            let fragment =
+                fragments.iter().find(|(name, _)| path == Path::new(&format!("fragments/{name}.yaml")));
+            match fragment {
+                Some((name, body)) => Ok(format!("fragment: {name}\ndescription: d\n{body}").into_bytes()),
+                None if path == Path::new("g.yaml") => Ok(graph.to_vec()),
+                None => Err(io::ErrorKind::NotFound.into()),
+            }
+        },
+        &["command", "other"],
+    )
 }
 
 fn said(text: &str, fragments: &[(&str, &str)]) -> String {
@@ -183,4 +187,16 @@ fn faults_in_fragments_are_located() {
             said(&format!("nodes: [{{id: n, {keys}}}, {{id: m, run: x, depends_on: [n]}}]"), &fragments);
         assert!(said.contains(words) && !said.contains("node `m`"), "{keys}: {said}");
     }
+}
+
+#[test]
+fn a_runtime_must_be_one_that_the_caller_knows() {
+    let with =
+        |runtime: &str| loaded(format!("nodes: [{{id: a, prompt: p, runtime: {runtime}}}]").as_bytes(), &[]);
+    assert_eq!(with("other").graph.unwrap().nodes[0].agent().unwrap().runtime.as_deref(), Some("other"));
+    let fault = with("othr").diagnostics[0].to_string();
+    assert!(
+        fault.contains("g.yaml:1:37") && fault.contains("must be one of command, other, not `othr`"),
+        "{fault}"
+    );
 }

@@ -19,37 +19,31 @@ pub const GIT_VARIABLES: &[&str] = &[
     "GIT_WORK_TREE",
 ];
 
-/// Variables that hold a key to a model service. Commands never see them.
-pub const MODEL_KEYS: &[&str] = &[
-    "ANTHROPIC_API_KEY",
-    "ANTHROPIC_AUTH_TOKEN",
-    "CLAUDE_CODE_OAUTH_TOKEN",
-    "CODEX_API_KEY",
-    "GEMINI_API_KEY",
-    "GOOGLE_API_KEY",
-    "GOOGLE_GENERATIVE_AI_API_KEY",
-    "OPENAI_API_KEY",
-    "OPENROUTER_API_KEY",
-];
-
-/// The variables that children inherit.
-#[derive(Clone, Default)]
-pub struct Env(BTreeMap<String, String>);
-
-impl FromIterator<(String, String)> for Env {
-    fn from_iter<I: IntoIterator<Item = (String, String)>>(pairs: I) -> Self {
-        Self(pairs.into_iter().collect())
-    }
+/// The variables that children inherit, and which of them are secrets.
+#[derive(Clone)]
+pub struct Env {
+    variables: BTreeMap<String, String>,
+    secrets: Vec<String>,
 }
 
 impl Env {
+    pub fn new(variables: impl IntoIterator<Item = (String, String)>, secrets: &[&str]) -> Self {
+        let secrets = secrets.iter().map(|name| (*name).to_owned()).collect();
+        Self { variables: variables.into_iter().collect(), secrets }
+    }
+
+    /// The names of the variables that hold a key to a model service, whether or not they are set.
+    pub fn secrets(&self) -> &[String] {
+        &self.secrets
+    }
+
     /// A variable's value. An empty one counts as unset.
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.0.get(name).map(String::as_str).filter(|value| !value.is_empty())
+        self.variables.get(name).map(String::as_str).filter(|value| !value.is_empty())
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+        self.variables.iter().map(|(name, value)| (name.as_str(), value.as_str()))
     }
 
     /// Where `program` is on `PATH`. Relative entries are passed over: they would name files of

@@ -20,20 +20,23 @@ pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
 
 /// The first `most` bytes of a file, as text.
 pub fn head(path: &Path, most: u64) -> io::Result<String> {
-    read_text(File::open(path)?, most)
+    Ok(String::from_utf8_lossy(&read_range(path, 0, most)?).into_owned())
 }
 
 /// The last `most` bytes of a file, as text.
 pub fn tail(path: &Path, most: u64) -> io::Result<String> {
-    let mut file = File::open(path)?;
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(most)))?;
-    read_text(file, most)
+    let start = path.metadata()?.len().saturating_sub(most);
+    Ok(String::from_utf8_lossy(&read_range(path, start, most)?).into_owned())
 }
 
-fn read_text(file: File, most: u64) -> io::Result<String> {
-    let mut bytes = Vec::new();
+/// At most `most` bytes of a file, from `start`. A pipe can be read only from 0.
+pub fn read_range(path: &Path, start: u64, most: u64) -> io::Result<Vec<u8>> {
+    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    if start > 0 {
+        file.seek(SeekFrom::Start(start))?;
+    }
     file.take(most).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(bytes)
 }
 
 /// An exclusive lock across processes, which the system frees when its holder dies.

@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Env, GIT_VARIABLES, MODEL_KEYS};
+use crate::access::Access;
+use crate::env::GIT_VARIABLES;
 
 /// Names of the files in a job's folder.
 pub const STDIN: &str = "prompt.md";
@@ -21,6 +22,7 @@ pub struct Job {
     pub folder: PathBuf,
     pub argv: Vec<String>,
     pub cwd: PathBuf,
+    pub access: Access,
     /// Changes to the inherited environment; `None` removes a variable.
     pub env: BTreeMap<String, Option<String>>,
     /// The input. Without one, stdin is closed.
@@ -40,11 +42,12 @@ pub struct Job {
 
 impl Job {
     /// A tethered job with no input and with stderr joined to stdout.
-    pub fn new(folder: &Path, argv: Vec<String>, cwd: &Path, timeout: Duration) -> Self {
+    pub fn new(folder: &Path, argv: Vec<String>, cwd: &Path, timeout: Duration, access: Access) -> Self {
         Self {
             folder: folder.to_owned(),
             argv,
             cwd: cwd.to_owned(),
+            access,
             env: GIT_VARIABLES.iter().map(|name| ((*name).to_owned(), None)).collect(),
             stdin: None,
             separate_stderr: false,
@@ -54,13 +57,6 @@ impl Job {
             tethered: true,
             stream: None,
         }
-    }
-
-    /// The same for a person's shell command, which gets no model keys.
-    pub fn shell(folder: &Path, env: &Env, script: &str, cwd: &Path, timeout: Duration) -> Self {
-        let mut job = Self::new(folder, env.shell(script), cwd, timeout);
-        job.unset(MODEL_KEYS);
-        job
     }
 
     pub fn set(&mut self, name: impl Into<String>, value: impl Into<String>) {

@@ -129,6 +129,9 @@ impl Keeper {
                 None => command.env_remove(name),
             };
         }
+        for name in &job.access.withheld {
+            command.env_remove(name);
+        }
         let pid = match command.spawn() {
             Ok(child) => Pid::from_child(&child),
             Err(_) if !job.cwd.is_dir() => {

@@ -7,16 +7,20 @@
 //! All calls that depend on the operating system are in this crate. It is internal to proofrun:
 //! this API may change in any release.
 
+mod access;
 mod env;
 mod files;
 mod job;
 mod keeper;
 mod runner;
 mod tree;
+mod watch;
 
-pub use env::{Env, GIT_VARIABLES, MODEL_KEYS};
-pub use files::{Lock, create_private_dir, head, tail, write_atomically};
+pub use access::{Access, Network, Writes};
+pub use env::{Env, GIT_VARIABLES};
+pub use files::{Lock, create_private_dir, head, read_range, tail, write_atomically};
 pub use job::{Ended, Exit, Job, STDERR, STDIN, STDOUT};
 pub use keeper::{Closed, keep};
 pub use runner::{Interruption, KEEPER_ARG, Runner, interruption};
 pub use tree::kept_under;
+pub use watch::opened_during;

@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
+use proofrun_agents::{CLIS, model_keys};
 use proofrun_engine::Store;
 use proofrun_process::{Env, Runner, create_private_dir, kept_under};
 use proofrun_receipt::{Actor, Receipt};
@@ -11,20 +12,8 @@ use crate::args::{Format, Shared};
 use crate::exit::{Code, Result, usage};
 use crate::terminal;
 
-/// Variables that coding agents, and runs of proofrun, set for the commands that they start.
-const AGENT_MARKERS: &[&str] = &[
-    "AI_AGENT",
-    "CLAUDECODE",
-    "CLAUDE_CODE_ENTRYPOINT",
-    "CODEX_SANDBOX",
-    "CODEX_SANDBOX_NETWORK_DISABLED",
-    "CODEX_THREAD_ID",
-    "CURSOR_AGENT",
-    "GEMINI_CLI",
-    "OPENCODE",
-    "PROOFRUN_NODE",
-    "PROOFRUN_RUN",
-];
+/// Variables that show an agent, besides the markers of the CLIs that proofrun runs.
+const AGENT_MARKERS: &[&str] = &["AI_AGENT", "CURSOR_AGENT", "PROOFRUN_NODE", "PROOFRUN_RUN"];
 
 pub struct Context {
     /// The flags that may stand before or after the subcommand.
@@ -39,7 +28,8 @@ pub struct Context {
 impl Context {
     pub fn new(shared: Shared) -> Result<Self> {
         let text = |os: std::ffi::OsString| os.to_string_lossy().into_owned();
-        let env: Env = std::env::vars_os().map(|(name, value)| (text(name), text(value))).collect();
+        let variables = std::env::vars_os().map(|(name, value)| (text(name), text(value)));
+        let env = Env::new(variables, &model_keys());
         let cwd =
             std::env::current_dir().map_err(|error| usage(format!("cannot use this folder: {error}")))?;
         let home =
@@ -72,7 +62,8 @@ impl Context {
     }
 
     pub fn actor(&self) -> Actor {
-        if AGENT_MARKERS.iter().any(|name| self.env.get(name).is_some()) || kept_under(&self.home) {
+        let mut markers = CLIS.iter().flat_map(|cli| cli.markers).chain(AGENT_MARKERS);
+        if markers.any(|name| self.env.get(name).is_some()) || kept_under(&self.home) {
             Actor::Agent
         } else if io::stdin().is_terminal() {
             Actor::Terminal

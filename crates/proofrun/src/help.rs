@@ -1,8 +1,6 @@
 //! The command line as `--help`, completions and the man page show it: in groups, with examples.
 
-use clap::{Command, CommandFactory};
-
-use crate::args::Cli;
+use clap::Command;
 
 /// Each group, with an example of each of its commands.
 pub const GROUPS: &[(&str, &[&str])] = &[
@@ -25,7 +23,7 @@ pub const GROUPS: &[(&str, &[&str])] = &[
             "doctor",
             "init",
             "lint graphs/pipeline.yaml",
-            "outcome capture.jsonl --runtime claude",
+            "outcome capture.txt --runtime command",
             "completions zsh",
         ],
     ),
@@ -39,8 +37,8 @@ pub fn name(example: &str) -> &str {
     example.split(' ').next().unwrap_or(example)
 }
 
-pub fn command() -> Command {
-    let (mut command, mut listing) = (Cli::command(), String::new());
+pub fn with_examples(mut command: Command) -> Command {
+    let mut listing = String::new();
     for (group, examples) in GROUPS {
         listing += &format!("{group}:\n");
         for example in *examples {
@@ -63,14 +61,17 @@ pub fn command() -> Command {
 
 #[cfg(test)]
 mod tests {
+    use clap::CommandFactory;
+
     use super::*;
+    use crate::commands::Cli;
 
     #[test]
     fn every_command_has_an_example_that_parses() {
         let examples: Vec<_> = GROUPS.iter().flat_map(|(_, examples)| *examples).collect();
         for example in &examples {
             let words = shlex::split(&format!("proofrun {example}")).unwrap();
-            assert!(command().try_get_matches_from(words).is_ok(), "{example}");
+            assert!(with_examples(Cli::command()).try_get_matches_from(words).is_ok(), "{example}");
         }
         let shown = Cli::command().get_subcommands().filter(|sub| !sub.is_hide_set()).count();
         assert_eq!(examples.len(), shown);

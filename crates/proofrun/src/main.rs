@@ -4,6 +4,7 @@
 mod args;
 mod commands;
 mod context;
+mod dashboard;
 mod exit;
 mod help;
 mod launch;
@@ -16,9 +17,13 @@ use std::process::ExitCode;
 
 use clap::FromArgMatches;
 
-use crate::args::Cli;
+use crate::commands::Cli;
 use crate::context::Context;
 use crate::exit::{Code, Failure};
+
+/// Parsing is mostly small allocations. This also stands in for `malloc`, which tree-sitter calls.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|first| first == proofrun_process::KEEPER_ARG) {
@@ -26,13 +31,14 @@ fn main() -> ExitCode {
             .map_or(Code::Broken, |()| Code::Passed)
             .into();
     }
-    let cli = match help::command().try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches)) {
-        Ok(cli) => cli,
-        Err(error) => {
-            let _ = error.print();
-            return if error.use_stderr() { Code::Usage } else { Code::Passed }.into();
-        }
-    };
+    let cli =
+        match commands::definition().try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches)) {
+            Ok(cli) => cli,
+            Err(error) => {
+                let _ = error.print();
+                return if error.use_stderr() { Code::Usage } else { Code::Passed }.into();
+            }
+        };
     let json = cli.shared.json;
     let outcome = Context::new(cli.shared).and_then(|context| commands::dispatch(cli.command, &context));
     outcome.unwrap_or_else(|failure| report(&failure, json)).into()

@@ -4,13 +4,14 @@ use std::collections::HashMap;
 use std::io;
 
 use jiff::Timestamp;
-use proofrun_engine::{Again, Ending, Event, State, Step, Update};
+use proofrun_agents::Runtime;
+use proofrun_engine::Update;
 use proofrun_graph::Kind;
 use proofrun_process::Env;
 use proofrun_receipt::name_of;
 use proofrun_report::{Style, Tone, elapsed, plain};
+use proofrun_run::{Again, Ending, Event, Run, Step};
 
-use crate::launch::runtimes::reports_cost;
 use crate::launch::screens;
 use crate::terminal;
 
@@ -29,7 +30,7 @@ impl Progress {
         Self { style: terminal::style(&io::stderr(), env), aloud, drawn: 0, doing: HashMap::new() }
     }
 
-    pub fn observe(&mut self, state: &State, update: &Update<'_>) {
+    pub fn observe(&mut self, state: &Run, update: &Update<'_>) {
         let live = self.style.width.is_some();
         let line = match update {
             Update::Recorded(record) => {
@@ -57,7 +58,7 @@ impl Progress {
         }
     }
 
-    fn redraw(&mut self, state: &State) {
+    fn redraw(&mut self, state: &Run) {
         let Some(width) = self.style.width else { return };
         let (now, spent) = (Timestamp::now(), state.spend().known_usd);
         let lines = state.running().take(MOST_LIVE).map(|attempt| {
@@ -67,7 +68,9 @@ impl Progress {
                 Some(_) if spent > 0.0 => {
                     format!("  ${:.2} so far, ${spent:.2} in the run", attempt.known_cost_usd)
                 }
-                Some(runtime) if reports_cost(runtime) => "  no cost reported yet".into(),
+                Some(runtime) if Runtime::named(runtime).is_ok_and(Runtime::reports_cost) => {
+                    "  no cost reported yet".into()
+                }
                 Some(_) => "  cost unknown".into(),
                 None => String::new(),
             };
@@ -88,7 +91,7 @@ impl Progress {
 }
 
 /// An event in a line for people, if it is worth one. `state` is the state after it.
-pub fn describe(state: &State, event: &Event, starts: bool) -> Option<String> {
+pub fn describe(state: &Run, event: &Event, starts: bool) -> Option<String> {
     let first = |text: &str| text.lines().next().unwrap_or_default().to_owned();
     Some(match event {
         Event::AttemptStarted { node, attempt, step: Step::Work } if starts => {

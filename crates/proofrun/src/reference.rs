@@ -42,7 +42,7 @@ fn table(command: &Command, globals: bool) -> String {
 
 #[test]
 fn the_command_reference_is_true() {
-    let mut command = help::command();
+    let mut command = crate::commands::definition();
     command.build();
     let mut page = format!(
         "# Commands\n\nGenerated from the program. These go before or after any command:\n{}",
@@ -72,10 +72,10 @@ fn schema<T: JsonSchema>(settings: SchemaSettings) -> serde_json::Value {
 fn the_schemas_are_true() {
     let written = || SchemaSettings::draft2020_12().for_serialize();
     for (name, schema) in [
-        ("graph", proofrun_graph::schema()),
+        ("graph", proofrun_graph::schema(&proofrun_agents::Runtime::names())),
         ("policy", schema::<proofrun_surface::Policy>(SchemaSettings::draft2020_12())),
         ("receipt", schema::<proofrun_receipt::Receipt>(written())),
-        ("event", schema::<proofrun_engine::Record>(written())),
+        ("event", schema::<proofrun_run::Record>(written())),
     ] {
         hold(&format!("schemas/{name}.schema.json"), &format!("{schema:#}\n"));
     }

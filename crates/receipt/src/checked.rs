@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Actor, Finding, Ledger, ToolChange, digest, name_of};
+use crate::evidence::Evidence;
+use crate::{Actor, Finding, Ledger, Location, ToolChange, digest, name_of};
 
 /// Two git trees and the paths that differ between them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -43,28 +44,63 @@ impl CommandRun {
 }
 
 /// All that a check learned. The default is that of a run which checked nothing.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Checked {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(bound(serialize = "W: Clone + Serialize"))]
+#[schemars(bound = "W: JsonSchema + Serialize")]
+pub struct Checked<W = String> {
     /// Null when nothing was checked.
     pub change: Option<Change>,
     /// Null when no verify command ran.
     pub command: Option<CommandRun>,
-    /// What the evidence shows, one clause each, the strongest first.
+    /// Null when no verify command ran.
     #[serde(default)]
-    pub proof: Vec<String>,
+    pub evidence: Option<Evidence>,
+    /// What the evidence shows, one clause each, the strongest first.
+    #[serde(default = "Vec::<W>::new")]
+    pub proof: Vec<W>,
     pub trigger: Option<Trigger>,
     pub tools: Vec<ToolChange>,
-    pub findings: Vec<Finding>,
-    pub ledger: Ledger,
+    pub findings: Vec<Finding<W>>,
+    pub ledger: Ledger<W>,
 }
 
-impl Checked {
+impl<W> Default for Checked<W> {
+    fn default() -> Self {
+        Self {
+            change: None,
+            command: None,
+            evidence: None,
+            proof: Vec::new(),
+            trigger: None,
+            tools: Vec::new(),
+            findings: Vec::new(),
+            ledger: Ledger::default(),
+        }
+    }
+}
+
+impl<W> Checked<W> {
+    /// The same result in other wording.
+    pub fn map<V>(self, mut word: impl FnMut(W) -> V) -> Checked<V> {
+        Checked {
+            change: self.change,
+            command: self.command,
+            evidence: self.evidence,
+            proof: self.proof.into_iter().map(&mut word).collect(),
+            trigger: self.trigger,
+            tools: self.tools,
+            findings: self.findings.into_iter().map(|finding| finding.map(&mut word)).collect(),
+            ledger: self.ledger.map(word),
+        }
+    }
+
     /// The id that approves the open items of this change and no other; `None` if none is open.
     pub fn approval_id(&self) -> Option<String> {
         let findings = self.findings.iter().filter(|finding| finding.needs_review());
+        let text = |place: &Option<Location>| place.as_ref().map(Location::to_string);
         let mut open: Vec<_> = findings
-            .map(|f| (f.rule.clone(), &f.subject, &f.source_ref))
-            .chain(self.ledger.open_gaps().map(|g| (name_of(&g.reason), &g.subject, &g.source_ref)))
+            .map(|f| (f.rule.to_string(), &f.subject, text(&f.source_ref)))
+            .chain(self.ledger.open_gaps().map(|g| (name_of(&g.reason), &g.subject, text(&g.source_ref))))
             .collect();
         open.sort();
         let head = self.change.as_ref().map(|change| &change.head);

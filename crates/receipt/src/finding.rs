@@ -3,51 +3,49 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Level {
-    /// Informs only.
-    Note,
-    /// Needs a person's approval.
-    Review,
-    /// Fails the change.
-    Block,
-}
+use crate::{Level, Location, Rule};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Finding {
-    pub rule: String,
+pub struct Finding<W = String> {
+    #[schemars(with = "String")]
+    pub rule: Rule,
     pub level: Level,
     /// The tool, grant or file that the finding is about.
     pub subject: String,
     /// `path` or `path:line`.
-    pub source_ref: Option<String>,
-    pub message: String,
+    pub source_ref: Option<Location>,
+    pub message: W,
     /// What would lift the finding, such as lines for the policy file.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub remedy: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remedy: Option<W>,
     /// The approval that answered a `review` finding.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub approved_by: Option<String>,
 }
 
-impl Finding {
-    pub fn new(rule: &str, level: Level, subject: impl Into<String>, message: impl Into<String>) -> Self {
-        Self {
-            rule: rule.to_owned(),
-            level,
-            subject: subject.into(),
-            source_ref: None,
-            message: message.into(),
-            remedy: None,
-            approved_by: None,
-        }
+impl<W> Finding<W> {
+    /// A finding at its rule's default level.
+    pub fn new(rule: Rule, subject: impl Into<String>, message: impl Into<W>) -> Self {
+        let (level, subject, message) = (rule.level(), subject.into(), message.into());
+        Self { rule, level, subject, source_ref: None, message, remedy: None, approved_by: None }
     }
 
     #[must_use]
-    pub fn at(mut self, source_ref: impl Into<String>) -> Self {
-        self.source_ref = Some(source_ref.into());
-        self
+    pub fn at(self, place: Location) -> Self {
+        Self { source_ref: Some(place), ..self }
+    }
+
+    pub fn map<V>(self, mut word: impl FnMut(W) -> V) -> Finding<V> {
+        let Self { rule, level, subject, source_ref, message, remedy, approved_by } = self;
+        Finding {
+            rule,
+            level,
+            subject,
+            source_ref,
+            message: word(message),
+            remedy: remedy.map(word),
+            approved_by,
+        }
     }
 
     /// Whether the finding waits for a person.
@@ -79,5 +77,5 @@ pub struct ToolChange {
     pub change: ToolChangeKind,
     pub effect: Effect,
     /// `path:line`.
-    pub source_ref: String,
+    pub source_ref: Location,
 }

@@ -5,18 +5,28 @@
 
 mod build;
 mod checked;
+mod evidence;
+mod facts;
 mod finding;
 mod ledger;
+mod location;
+mod next;
 mod receipt;
+mod rule;
 mod run;
 mod text;
 mod verdict;
 
 pub use build::{Actor, Answer, BuildEvidence};
 pub use checked::{Change, Checked, CommandRun, Trigger};
-pub use finding::{Effect, Finding, Level, ToolChange, ToolChangeKind};
+pub use evidence::{Evidence, TestId, Tests};
+pub use facts::*;
+pub use finding::{Effect, Finding, ToolChange, ToolChangeKind};
 pub use ledger::{Analysed, Gap, How, Ledger, OpenLedger, Reason, Stage, Unaccounted};
+pub use location::Location;
+pub use next::{Next, Parent};
 pub use receipt::{Receipt, SCHEMA};
+pub use rule::{Level, Rule};
 pub use run::{Basis, Lane, NodeState, NodeSummary, RunSummary, Status, Tokens, WaitKind, Waiting};
-pub use text::{clip, count, digest, list, name_of, shell_word};
+pub use text::{clip, count, digest, list, name_of, shell_word, typed_flags};
 pub use verdict::{Progress, Verdict, verdict};

@@ -40,6 +40,11 @@ pub fn shell_word(word: &str) -> Cow<'_, str> {
     }
 }
 
+/// Each flag that has a value, as a person would type it, with a space before it.
+pub fn typed_flags(flags: &[(&str, Option<&String>)]) -> String {
+    flags.iter().filter_map(|(flag, value)| Some(format!(" {flag} {}", shell_word((*value)?)))).collect()
+}
+
 /// The JSON name of a unit variant, so that text and JSON cannot drift apart.
 pub fn name_of(variant: &impl Serialize) -> String {
     match serde_json::to_value(variant) {

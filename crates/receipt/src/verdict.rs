@@ -31,7 +31,7 @@ pub enum Progress {
 }
 
 /// The verdict on a change, or `None` while it is undecided.
-pub fn verdict(progress: Progress, checked: &Checked) -> Option<Verdict> {
+pub fn verdict<W>(progress: Progress, checked: &Checked<W>) -> Option<Verdict> {
     let command_failed = checked.command.as_ref().is_some_and(|run| !run.passed());
     let blocked = checked.findings.iter().any(|finding| finding.level == Level::Block);
     match progress {
@@ -49,7 +49,7 @@ pub fn verdict(progress: Progress, checked: &Checked) -> Option<Verdict> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Actor, Change, CommandRun, OpenLedger, Reason, Stage};
+    use crate::{Actor, Change, CommandRun, OpenLedger, Reason, Rule, Stage};
 
     /// A check with the given exit, finding and gap.
     fn checked(exit: Option<i32>, level: Option<Level>, gap: bool) -> Checked {
@@ -61,7 +61,10 @@ mod tests {
         Checked {
             change: Some(Change { base: "b".into(), head: "h".into(), files: vec![] }),
             command: Some(CommandRun { command, tree, exit, seconds: 1.0, output }),
-            findings: level.map(|level| Finding::new("rule", level, "x", "")).into_iter().collect(),
+            findings: level
+                .map(|level| Finding { level, ..Finding::new(Rule::ToolAdded, "x", "") })
+                .into_iter()
+                .collect(),
             ledger: open.close().unwrap(),
             ..Checked::default()
         }

@@ -2,27 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use proofrun_receipt::{Level, Receipt, name_of};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use proofrun_receipt::{Level, Location, Receipt, name_of};
 use serde_json::{Value, json};
 
-/// A path as a relative URI.
-fn uri(path: &str) -> String {
-    let byte = |byte: u8| match byte {
-        b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'.' | b'_' | b'~' | b'/' => {
-            char::from(byte).to_string()
-        }
-        _ => format!("%{byte:02X}"),
-    };
-    path.bytes().map(byte).collect()
-}
+/// What a path must not hold as a relative URI.
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'/');
 
-/// `place` is `path` or `path:line`. `waived` names what approved or accepted the result.
-fn result(rule: &str, level: &str, message: &str, place: &str, waived: Option<&String>) -> Value {
-    let numbered = place.rsplit_once(':').and_then(|(path, line)| Some((path, line.parse::<u32>().ok()?)));
-    let (path, line) = numbered.unwrap_or((place, 1));
+/// `waived` names what approved or accepted the result.
+fn result(rule: &str, level: &str, message: &str, place: &Location, waived: Option<&String>) -> Value {
+    let (path, line) = (utf8_percent_encode(&place.path, ESCAPED).to_string(), place.line.unwrap_or(1));
     // In a SARIF message, square brackets make a link and braces a placeholder.
     let text = message.replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}");
-    let location = json!({"artifactLocation": {"uri": uri(path)}, "region": {"startLine": line.max(1)}});
+    let location = json!({"artifactLocation": {"uri": path}, "region": {"startLine": line.max(1)}});
     let mut result = json!({"ruleId": rule, "level": level, "message": {"text": text}, "locations": [{"physicalLocation": location}]});
     if let Some(by) = waived {
         result["level"] = "note".into();
@@ -36,13 +28,14 @@ pub fn sarif(receipt: &Receipt) -> Value {
     let files = checked.change.as_ref().map_or(&[][..], |change| &change.files);
     // Code scanning wants a file for every result, even one about the change as a whole.
     let anywhere = files.first().map_or(".", String::as_str);
-    let place = |source_ref: &Option<String>, subject: &String| {
+    let place = |source_ref: &Option<Location>, subject: &String| {
         source_ref
             .clone()
-            .unwrap_or_else(|| if files.contains(subject) { subject.clone() } else { anywhere.into() })
+            .unwrap_or_else(|| Location::file(if files.contains(subject) { subject } else { anywhere }))
     };
     let failed = checked.command.iter().filter(|run| !run.passed());
-    let failed = failed.map(|_| result("verify-failed", "error", &receipt.headline, anywhere, None));
+    let failed =
+        failed.map(|_| result("verify-failed", "error", &receipt.headline, &Location::file(anywhere), None));
     let findings = checked.findings.iter().map(|finding| {
         let level = match finding.level {
             Level::Block => "error",
@@ -54,7 +47,7 @@ pub fn sarif(receipt: &Receipt) -> Value {
             .iter()
             .fold(finding.message.clone(), |message, remedy| format!("{message}\n{remedy}"));
         result(
-            &finding.rule,
+            finding.rule.name(),
             level,
             &message,
             &place(&finding.source_ref, &finding.subject),

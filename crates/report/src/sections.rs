@@ -7,7 +7,7 @@ use proofrun_receipt::{
     Answer, Checked, Gap, Level, NodeState, Receipt, RunSummary, Stage, WaitKind, count, list, name_of,
 };
 
-use crate::{cost, elapsed, plain, tally};
+use crate::{cost, elapsed, ending, plain, tally};
 
 /// How many items, or lines of output, fit a short form. The JSON receipt has them all.
 pub(crate) const MOST: usize = 12;
@@ -66,6 +66,7 @@ pub(crate) fn sections(receipt: &Receipt) -> Vec<Section> {
         page.section(label, findings(checked, level));
     }
     page.section("Not checked", checked.ledger.open_gaps().map(gap));
+    page.section("Cleared", housekeeping(checked));
     page.section("Accepted", accepted(checked));
     page.section("Ledger", ledger(checked));
     if let Some(run) = &receipt.run {
@@ -82,9 +83,8 @@ pub(crate) fn one_line(text: &str) -> String {
 fn evidence(receipt: &Receipt) -> Vec<String> {
     let mut lines = Vec::new();
     if let Some(run) = &receipt.checked.command {
-        let ending = run.exit.map_or("timed out".into(), |code| format!("exited {code}"));
         let tree = run.tree.get(..8).unwrap_or(&run.tree);
-        lines.push(format!("`{}` {ending} in {}, on tree {tree}", run.command, elapsed(run.seconds)));
+        lines.push(format!("{} in {}, on tree {tree}", ending(run), elapsed(run.seconds)));
     }
     let unsaid = receipt.checked.proof.iter().filter(|proof| !receipt.headline.contains(*proof));
     lines.extend(unsaid.map(|proof| one_line(proof)));
@@ -117,9 +117,18 @@ fn findings(checked: &Checked, level: Level) -> impl Iterator<Item = String> {
 }
 
 fn gap(gap: &Gap) -> String {
-    let place = gap.source_ref.as_ref().unwrap_or(&gap.subject);
+    let place = gap.source_ref.as_ref().map_or_else(|| gap.subject.clone(), ToString::to_string);
     let detail = gap.detail.as_ref().map_or(String::new(), |detail| format!(": {detail}"));
     one_line(&format!("{place}{detail} [{}]", name_of(&gap.reason)))
+}
+
+/// The files that were cleared although they may matter, since no test is expected to read them.
+fn housekeeping(checked: &Checked) -> Option<String> {
+    let rule = Some(name_of(&proofrun_receipt::trials::Free::Housekeeping));
+    let cleared =
+        checked.ledger.analysed().iter().filter(|entry| entry.stage == Stage::Build && entry.detail == rule);
+    let paths = Vec::from_iter(cleared.map(|entry| &entry.subject));
+    (!paths.is_empty()).then(|| one_line(&format!("housekeeping, which no test reads: {}", list(&paths, 5))))
 }
 
 fn accepted(checked: &Checked) -> Vec<String> {

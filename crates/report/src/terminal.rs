@@ -1,6 +1,7 @@
 //! What a terminal may be sent: colour, wrapped lines, and no control characters from anyone else.
 
 use proofrun_receipt::Verdict;
+use textwrap::{Options, WordSplitter};
 
 /// `text` without the characters that would let it drive a terminal or reorder what is shown.
 pub fn plain(text: &str) -> String {
@@ -61,20 +62,8 @@ impl Style {
     /// The lines of `text`, broken at spaces to fit after `indent` columns.
     pub fn wrap(self, text: &str, indent: usize) -> Vec<String> {
         let room = self.width.map_or(usize::MAX, |width| width.saturating_sub(indent).max(20));
-        let mut lines = Vec::new();
-        for paragraph in text.lines() {
-            let (mut line, mut used) = (String::new(), 0);
-            for word in paragraph.split_inclusive(' ') {
-                if used > 0 && used + word.trim_end().chars().count() > room {
-                    lines.push(std::mem::take(&mut line).trim_end().to_owned());
-                    used = 0;
-                }
-                line.push_str(word);
-                used += word.chars().count();
-            }
-            lines.push(line.trim_end().to_owned());
-        }
-        lines
+        let options = Options::new(room).break_words(false).word_splitter(WordSplitter::NoHyphenation);
+        text.lines().flat_map(|line| textwrap::wrap(line, &options)).map(String::from).collect()
     }
 }
 
@@ -91,5 +80,7 @@ mod tests {
     fn lines_break_at_spaces() {
         let style = Style { color: false, width: Some(24) };
         assert_eq!(style.wrap("one two three four five six", 4), ["one two three four", "five six"]);
+        let wide = "十個の文字が並んでいる";
+        assert_eq!(style.wrap(&format!("{wide} a-b\n\n  c"), 4), [wide, "a-b", "", "  c"]);
     }
 }

@@ -1,8 +1,22 @@
-//! Figures in words, the same in every format.
+//! Figures and small phrases, the same in every format.
 
 use std::collections::BTreeMap;
 
-use proofrun_receipt::{RunSummary, name_of};
+use proofrun_receipt::{CommandRun, Gap, Receipt, RunSummary, list, name_of};
+
+/// "`make test` exited 2".
+pub fn ending(run: &CommandRun) -> String {
+    format!("`{}` {}", run.command, run.exit.map_or("timed out".into(), |code| format!("exited {code}")))
+}
+
+pub(crate) fn gap_name(gap: &Gap) -> String {
+    format!("{} ({})", gap.subject, name_of(&gap.reason))
+}
+
+/// The first few open gaps, for a sentence.
+pub(crate) fn open_gaps(receipt: &Receipt) -> String {
+    list(&receipt.checked.ledger.open_gaps().map(gap_name).collect::<Vec<_>>(), 3)
+}
 
 /// "0.4s", "12s", "3m05s", "2h07m".
 pub fn elapsed(seconds: f64) -> String {

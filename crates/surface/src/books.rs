@@ -2,21 +2,22 @@
 
 use std::collections::BTreeSet;
 
-use proofrun_receipt::{How, Ledger, OpenLedger, Reason, Stage, Unaccounted};
+use proofrun_receipt::surface::{Obstacle, Remark, SurfaceFact, ToolFact};
+use proofrun_receipt::{Fact, How, Ledger, OpenLedger, Reason, Stage, Unaccounted};
 
-use crate::Policies;
-use crate::reading::{Account, Unread};
+use crate::account::{Account, Unread};
+use crate::policy::Policies;
 use crate::tool::Tool;
 
 /// Every file owes an entry. It goes to stage `trigger` if a named rule clears the file, and to
 /// `parse` if not. The other stages note where the search was narrowed.
 pub struct Books {
     owed: BTreeSet<String>,
-    trigger: OpenLedger,
-    pub discovery: OpenLedger,
-    pub scope: OpenLedger,
-    parse: OpenLedger,
-    binding: OpenLedger,
+    trigger: OpenLedger<Fact>,
+    pub discovery: OpenLedger<Fact>,
+    pub scope: OpenLedger<Fact>,
+    parse: OpenLedger<Fact>,
+    binding: OpenLedger<Fact>,
     entered: BTreeSet<Unread>,
     strict: bool,
 }
@@ -38,40 +39,41 @@ impl Books {
 
     pub fn enter(&mut self, path: &str, account: Account) {
         self.owed.remove(path);
+        let said = |remark: Option<Remark>| remark.map(|remark| SurfaceFact::Read(remark).into());
         match account {
             Account::Analysed(How::Screened, _) if self.strict => {
-                let detail = "it was only searched for signs of tools, which --strict does not accept";
-                self.trigger.exclude(path, Reason::Unclassified, detail).source_ref = Some(path.to_owned());
+                exclude(&mut self.trigger, Unread::new(path, None, Obstacle::OnlyScreened))
             }
-            Account::Analysed(How::Cleared, rule) => {
-                self.trigger.analyse(path, How::Cleared, rule.map(str::to_owned))
-            }
-            Account::Analysed(how, detail) => self.parse.analyse(path, how, detail.map(str::to_owned)),
+            Account::Analysed(How::Cleared, rule) => self.trigger.analyse(path, How::Cleared, said(rule)),
+            Account::Analysed(how, remark) => self.parse.analyse(path, how, said(remark)),
             Account::Gap(unread) => self.gap(&unread),
         }
     }
 
     pub fn gap(&mut self, unread: &Unread) {
         if self.entered.insert(unread.clone()) {
-            self.parse.exclude(&unread.path, unread.reason, &unread.detail).source_ref =
-                Some(unread.source_ref());
+            exclude(&mut self.parse, unread.clone());
         }
     }
 
     /// Enters a tool that a complete declaration leaves out.
     pub fn bind(&mut self, tool: &Tool, policies: &Policies) {
         if policies.leaves_out(tool) {
-            let detail =
-                format!("`{}` is not in the declaration that shipgate.yaml calls complete", tool.name);
+            let detail = SurfaceFact::Tool(tool.name.clone(), ToolFact::Unbound);
             self.binding.exclude(&tool.name, Reason::Unbound, detail).source_ref = Some(tool.source_ref());
         }
     }
 
-    pub fn close(self) -> Result<Ledger, Unaccounted> {
+    pub fn close(self) -> Result<Ledger<Fact>, Unaccounted> {
         let mut ledger = OpenLedger::new(Stage::Trigger, self.owed).close()?;
         for stage in [self.trigger, self.discovery, self.scope, self.parse, self.binding] {
             ledger.merge(stage.close()?);
         }
         Ok(ledger)
     }
+}
+
+pub fn exclude(stage: &mut OpenLedger<Fact>, Unread { at, why }: Unread) {
+    let gap = stage.exclude(&at.path, why.reason(), SurfaceFact::Unread(why));
+    gap.source_ref = Some(at);
 }

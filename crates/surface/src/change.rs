@@ -2,24 +2,27 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use proofrun_receipt::{Finding, How, Ledger, ToolChange, ToolChangeKind, Trigger};
-use proofrun_syntax::Language;
+use proofrun_lang::Role;
+use proofrun_receipt::surface::{Obstacle, Remark};
+use proofrun_receipt::{Fact, Finding, How, Ledger, ToolChange, ToolChangeKind, Trigger};
 
+use crate::account::{Account, Unread};
 use crate::books::Books;
-use crate::host::{self, Config};
+use crate::error::Error;
+use crate::grant::Config;
+use crate::policy::Policies;
 use crate::project::Projects;
-use crate::reading::{self, Account};
 use crate::search::{Search, Searched};
 use crate::snapshot::Snapshot;
-use crate::{Error, Policies, classify, compare, rules};
+use crate::{classify, compare, host, reading, rules, signs, trust};
 
 #[derive(Debug)]
 pub struct Judged {
     pub trigger: Trigger,
     pub tools: Vec<ToolChange>,
     /// At their default levels; [`Policies::apply`] has the last word.
-    pub findings: Vec<Finding>,
-    pub ledger: Ledger,
+    pub findings: Vec<Finding<Fact>>,
+    pub ledger: Ledger<Fact>,
 }
 
 /// Judges the change from `base` to `head`. Each of `listed` gets a ledger entry, and so does any
@@ -31,13 +34,14 @@ pub fn judge(
     policies: &Policies,
     strict: bool,
 ) -> Result<Judged, Error> {
-    crate::on_deep_stack(|| {
+    crate::stack::on_deep_stack(|| {
         let changed = changed_paths(base, head, listed);
         let mut judge = Judge {
             base,
             head,
             policies,
             books: Books::open(changed.iter().copied(), strict),
+            configs: Vec::new(),
             tools: Vec::new(),
             findings: Vec::new(),
             recognised: false,
@@ -45,6 +49,9 @@ pub fn judge(
         };
         let others: Vec<_> = changed.iter().copied().filter(|path| !judge.configuration(path)).collect();
         judge.hook_scripts(&others);
+        let findings = rules::of_change(base, head, &Vec::from_iter(changed.iter().copied()), &judge.configs);
+        judge.recognised |= !findings.is_empty();
+        judge.findings.extend(findings);
 
         let projects = Projects::of(&[base, head]);
         let may_matter: Vec<_> = others.iter().copied().filter(|path| judge.may_alter_tools(path)).collect();
@@ -82,8 +89,9 @@ struct Judge<'a> {
     head: &'a Snapshot<'a>,
     policies: &'a Policies,
     books: Books,
+    configs: Vec<(Config, Config)>,
     tools: Vec<ToolChange>,
-    findings: Vec<Finding>,
+    findings: Vec<Finding<Fact>>,
     recognised: bool,
     all_cleared: bool,
 }
@@ -100,16 +108,17 @@ impl Judge<'_> {
             return false;
         };
         let findings = rules::of_configs(path, &before, &after);
-        let holds_grants = |config: &Config| !config.grants.is_empty() && !classify::is_workflow(path);
+        let holds_grants = |config: &Config| !config.grants.is_empty() && !trust::is_workflow(path);
         self.recognised |= !findings.is_empty() || holds_grants(&before) || holds_grants(&after);
         self.findings.extend(findings);
-        self.enter(path, after.account);
+        self.enter(path, after.account.clone());
+        self.configs.push((before, after));
         true
     }
 
     /// A hook does what its script does.
     fn hook_scripts(&mut self, changed: &[&str]) {
-        let configs = self.head.entries().iter().filter(|entry| host::kind_of(&entry.path).is_some());
+        let configs = self.head.entries().iter().filter(|entry| trust::host_of(&entry.path).is_some());
         for config in configs.filter_map(|entry| host::read(self.head, &entry.path)) {
             let findings = rules::hook_changed::of_scripts(&config, changed);
             self.recognised |= !findings.is_empty();
@@ -122,14 +131,15 @@ impl Judge<'_> {
             let is_prose =
                 |text: &str| classify::cleared_by_name(path).is_some() && !crate::data::looks_like_json(text);
             snapshot.text(path).is_ok_and(|text| {
-                !is_prose(&text) && (classify::shows_schema(&text) || classify::shows_openapi(&text))
+                !is_prose(&text) && (signs::shows_schema(&text) || signs::shows_openapi(&text))
             })
         };
-        match Language::of(path) {
-            // Go's own tools never build a test file into a program.
-            Some(_) => !path.ends_with("_test.go") && classify::cleared_by_name(path).is_none(),
+        match classify::language(path) {
+            Some(language) => {
+                (language.imports.is_importable)(path) && classify::cleared_by_name(path).is_none()
+            }
             None => {
-                let may_be_imported = path.ends_with(".json") && !path.ends_with("-lock.json");
+                let may_be_imported = path.ends_with(".json") && self.head.role(path) != Role::Dependencies;
                 matches!(path, "proofrun.toml" | "shipgate.yaml")
                     || may_be_imported
                     || shows_signs(self.head)
@@ -161,15 +171,9 @@ impl Judge<'_> {
         let is_listed_data = sources.is_match(path) && crate::data::is_data(path, "");
         match &account {
             // What is gone offers nothing.
-            Account::Gap(_) if is_gone => account = Account::Analysed(How::Parsed, Some("deleted")),
+            Account::Gap(_) if is_gone => account = Account::Analysed(How::Parsed, Some(Remark::Deleted)),
             Account::Analysed(How::Screened, _) if !is_gone && (is_listed_data || held_tools()) => {
-                let detail = "it is a source of tools, and no longer in a form that is read";
-                account = Account::Gap(reading::Unread::new(
-                    path,
-                    None,
-                    proofrun_receipt::Reason::Unparsed,
-                    detail,
-                ));
+                account = Account::Gap(Unread::new(path, None, Obstacle::NoLongerRead));
             }
             _ => {}
         }
@@ -177,10 +181,10 @@ impl Judge<'_> {
             self.recognised = true;
             self.findings.push(finding);
             if let Account::Analysed(..) = account {
-                account = Account::Analysed(How::Parsed, Some("a trust root"));
+                account = Account::Analysed(How::Parsed, Some(Remark::TrustRoot));
             }
         }
-        if let Some(unread) = self.policies.unreadable.as_ref().filter(|unread| unread.path == path) {
+        if let Some(unread) = self.policies.unreadable.as_ref().filter(|unread| unread.at.path == path) {
             account = Account::Gap(unread.clone());
         }
         self.enter(path, account);
@@ -199,7 +203,7 @@ impl Judge<'_> {
         }
         let standing: HashSet<_> = base.unresolved.iter().collect();
         for unread in &head.unresolved {
-            let is_touched = || head.reach(&unread.path).iter().any(|path| changed.contains(path));
+            let is_touched = || head.reach(&unread.at.path).iter().any(|path| changed.contains(path));
             if !standing.contains(unread) || is_touched() {
                 self.recognised = true;
                 self.books.gap(unread);

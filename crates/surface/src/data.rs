@@ -3,17 +3,19 @@
 //! An error gives a line and never quotes the text, which may hold a secret.
 
 use jsonc_parser::ParseOptions;
-use proofrun_receipt::Reason;
+use proofrun_lang::paths::extension;
+use proofrun_receipt::surface::Obstacle;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::paths::extension;
+use crate::account::Unread;
 
 /// YAML may expand through aliases to this many values, or to one for each byte if that is more.
 const YAML_NODES: usize = 100_000;
 const MAX_NESTING: usize = 128;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("it is not valid {format} at line {line}{}", if *.over_limit { ", where it nests or expands too far" } else { "" })]
 pub struct Malformed {
     pub line: u32,
     pub format: &'static str,
@@ -21,15 +23,12 @@ pub struct Malformed {
 }
 
 impl Malformed {
-    pub fn reason(&self) -> Reason {
-        if self.over_limit { Reason::TooLarge } else { Reason::Unparsed }
-    }
-
-    pub fn detail(&self) -> String {
-        match self.over_limit {
-            true => format!("it nests deeper than {MAX_NESTING} levels, or its aliases expand too far"),
-            false => format!("it is not valid {} at line {}", self.format, self.line),
-        }
+    pub fn unread(&self, path: &str) -> Unread {
+        let why = match self.over_limit {
+            true => Obstacle::DataDepth { levels: MAX_NESTING },
+            false => Obstacle::Invalid { format: self.format, line: self.line },
+        };
+        Unread::new(path, Some(self.line), why)
     }
 }
 
@@ -56,6 +55,28 @@ pub fn parse(path: &str, text: &str) -> Result<Value, Malformed> {
         "yaml" | "yml" => yaml(text),
         _ if looks_like_json(text) => json(text),
         _ => yaml(text),
+    }
+}
+
+/// The value of a file whose name says JSON, YAML or TOML; `None` for any other, and for one that
+/// does not parse.
+pub fn document(path: &str, text: &str) -> Option<Value> {
+    by_name(path, text)?.ok()
+}
+
+/// The line and the fault of a file that is not in the format that its name gives. `None` for a valid
+/// one, and for a name that gives no data format.
+pub fn syntax_error(path: &str, text: &str) -> Option<(u32, String)> {
+    by_name(path, text)?.err().map(|error| (error.line, error.to_string()))
+}
+
+fn by_name(path: &str, text: &str) -> Option<Result<Value, Malformed>> {
+    let text = text.trim_start_matches('\u{feff}');
+    match extension(path).as_str() {
+        "json" | "jsonc" | "jsonl" => Some(json(text)),
+        "yaml" | "yml" => Some(yaml(text)),
+        "toml" => Some(toml(text)),
+        _ => None,
     }
 }
 
@@ -95,6 +116,8 @@ pub fn yaml(text: &str) -> Result<Value, Malformed> {
     let most = YAML_NODES.max(text.len());
     let options = serde_saphyr::options! {
         strict_booleans: true,
+        null_as_string: true,
+        non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::AsString,
         with_snippet: false,
         budget: serde_saphyr::budget! {
             max_depth: MAX_NESTING,
@@ -128,6 +151,11 @@ fn one_or_list(mut documents: Vec<Value>) -> Value {
     if documents.len() > 1 { documents.into() } else { documents.pop().unwrap_or_default() }
 }
 
+/// A scalar as it is written, without quotes.
+pub fn plain(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
 pub fn line_at(text: &str, offset: usize) -> u32 {
     number(text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1)
 }
@@ -156,5 +184,34 @@ impl<'t> Lines<'t> {
 
     pub fn of(&self, word: &str) -> Option<u32> {
         self.0.get(word).copied()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_a_format_allows_is_no_syntax_error() {
+        for (path, text) in [
+            ("a.json", "\u{feff}// why\n{\"a\": [1,],}"),
+            ("a.yml", "\u{feff}a: 1\r\n---\r\nb: 2\r\n"),
+            ("a.yml", "a: !ENV [X, y]\nb: !!python/name:x.y\nc: !reference [.a, b]\nd: !Sub {e: f}\n"),
+            ("a.yml", "1: a\ntrue: b\nnull: c\nd: .inf\n"),
+            ("a.yml", "# nothing\n"),
+            ("a.toml", "\u{feff}at = 2020-01-01 # when\r\n"),
+            ("a.txt", "{"),
+        ] {
+            assert_eq!(syntax_error(path, text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_syntax_error_has_its_line() {
+        for (path, text) in [("a.json", "{\n\"a\" 1}"), ("a.yaml", "a: 1\nb: ]\n"), ("a.toml", "a = 1\nb\n")]
+        {
+            assert_eq!(syntax_error(path, text).map(|(line, _)| line), Some(2), "{text}");
+            assert_eq!(document(path, text), None);
+        }
     }
 }

@@ -4,11 +4,18 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use proofrun_lang::Language;
+
 use crate::snapshot::{Blobs, Entry, EntryKind};
 
-/// Folders that hold no code of the project's own, and files that mark such a folder.
-const SKIPPED: &[&str] = &[".git", "node_modules", "__pycache__"];
-const MARKS: &[&str] = &["pyvenv.cfg", "CACHEDIR.TAG"];
+/// Whether a folder holds no code of the project's own.
+fn is_installed(name: &str, folder: &Path) -> bool {
+    let signs = Language::ALL.iter().flat_map(|language| language.imports.installed);
+    signs.chain(&[".git/", "CACHEDIR.TAG"]).any(|sign| match sign.strip_suffix('/') {
+        Some(own) => own == name,
+        None => folder.join(sign).exists(),
+    })
+}
 
 /// The id of each file is its relative path.
 pub struct Folder {
@@ -48,8 +55,7 @@ impl Folder {
                 let kind = match child.file_type()? {
                     kind if kind.is_symlink() => EntryKind::Symlink,
                     kind if kind.is_file() => EntryKind::File,
-                    kind if !kind.is_dir() || SKIPPED.contains(&name.as_str()) => EntryKind::Skipped,
-                    _ if MARKS.iter().any(|mark| on_disk.join(mark).exists()) => EntryKind::Skipped,
+                    kind if !kind.is_dir() || is_installed(&name, &on_disk) => EntryKind::Skipped,
                     _ => {
                         pending.push((on_disk, format!("{prefix}{name}/")));
                         continue;
@@ -73,14 +79,11 @@ impl Folder {
 }
 
 impl Blobs for Folder {
-    fn size(&mut self, id: &str) -> io::Result<u64> {
-        Ok(fs::symlink_metadata(&self.file(id)?.0)?.len())
-    }
-
-    fn read(&mut self, id: &str) -> io::Result<Vec<u8>> {
-        match self.file(id)? {
-            (path, EntryKind::Symlink) => Ok(fs::read_link(path)?.into_os_string().into_encoded_bytes()),
-            (path, _) => fs::read(path),
-        }
+    fn read_up_to(&mut self, id: &str, limit: u64) -> io::Result<Option<Vec<u8>>> {
+        Ok(match self.file(id)? {
+            (path, _) if fs::symlink_metadata(path)?.len() > limit => None,
+            (path, EntryKind::Symlink) => Some(fs::read_link(path)?.into_os_string().into_encoded_bytes()),
+            (path, _) => Some(fs::read(path)?),
+        })
     }
 }

@@ -2,37 +2,45 @@
 
 use std::collections::BTreeMap;
 
-use proofrun_receipt::{Effect, Ledger};
-use proofrun_syntax::Language;
+use proofrun_receipt::{Effect, Fact, Ledger, Location};
 use serde::Serialize;
 
 use crate::books::Books;
-use crate::host::{self, Grant};
+use crate::error::Error;
+use crate::grant::Grant;
+use crate::policy::Policies;
 use crate::project::{self, Projects, Surface};
 use crate::snapshot::Snapshot;
 use crate::tool::Tool;
-use crate::{Error, Policies, compare, params, reading};
+use crate::{classify, compare, host, params, reading};
 
 #[derive(Debug, Serialize)]
 pub struct Listed {
     pub name: String,
     pub effect: Effect,
     pub params: Vec<String>,
-    pub source_ref: String,
+    pub source_ref: Location,
     /// The folder of the tool's project; empty at the root.
     pub project: String,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Inventory {
+#[serde(bound = "W: Clone + Serialize")]
+pub struct Inventory<W = String> {
     pub tools: Vec<Listed>,
     pub grants: Vec<Grant>,
-    pub ledger: Ledger,
+    pub ledger: Ledger<W>,
+}
+
+impl<W> Inventory<W> {
+    pub fn map<V>(self, word: impl FnMut(W) -> V) -> Inventory<V> {
+        Inventory { tools: self.tools, grants: self.grants, ledger: self.ledger.map(word) }
+    }
 }
 
 /// Reads every file of `snapshot`; each gets a ledger entry.
-pub fn inventory(snapshot: &Snapshot) -> Result<Inventory, Error> {
-    crate::on_deep_stack(|| {
+pub fn inventory(snapshot: &Snapshot) -> Result<Inventory<Fact>, Error> {
+    crate::stack::on_deep_stack(|| {
         let policies = Policies::read(snapshot, snapshot)?;
         let sources = policies.source_set();
         let projects = Projects::of(&[snapshot]);
@@ -44,7 +52,8 @@ pub fn inventory(snapshot: &Snapshot) -> Result<Inventory, Error> {
         let (mut tools, mut grants) = (Vec::new(), Vec::new());
         for (project, paths) in members {
             let mut surface = Surface::read(snapshot, &paths, sources);
-            let is_parsed = |path: &&&str| Language::of(path).is_some() && project::is_searched(path);
+            let is_parsed =
+                |path: &&&str| classify::language(path).is_some() && project::is_searched(snapshot, path);
             snapshot.lower_all(
                 &paths.iter().filter(is_parsed).map(|path| (*path).to_owned()).collect::<Vec<_>>(),
             );

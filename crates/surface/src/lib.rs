@@ -3,53 +3,39 @@
 //!
 //! Internal to proofrun: this API may change in any release.
 
+mod account;
 mod books;
 mod change;
+mod ci;
 mod classify;
 mod compare;
 mod data;
+mod error;
 mod folder;
+mod grant;
 mod host;
 mod inventory;
 mod openapi;
 mod params;
-mod paths;
 mod policy;
 mod project;
 mod reading;
 mod rules;
 mod schema;
 mod search;
+mod signs;
 mod snapshot;
 mod source;
+mod stack;
 mod tool;
+mod trust;
 
 pub use change::{Judged, judge};
+pub use data::{document, syntax_error};
+pub use error::Error;
 pub use folder::Folder;
-pub use host::{Grant, GrantKind, HOST_FILES};
+pub use grant::{Grant, GrantKind};
 pub use inventory::{Inventory, Listed, inventory};
 pub use policy::{Policies, Policy};
-pub use rules::names as rule_names;
 pub use snapshot::{Blobs, Entry, EntryKind, Snapshot, Store};
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// The policy in force cannot be read. This is the person's to fix.
-    #[error("{0}")]
-    Policy(String),
-    #[error(transparent)]
-    Unaccounted(#[from] proofrun_receipt::Unaccounted),
-    #[error("cannot start a thread: {0}")]
-    Thread(#[from] std::io::Error),
-}
-
-/// Lowering and evaluation recurse to their stated limits, which needs more than a default stack.
-/// The pages are only reserved.
-const STACK: usize = 256 << 20;
-
-fn on_deep_stack<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work)?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
-}
+pub use trust::HOST_FILES;

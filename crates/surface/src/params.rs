@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use proofrun_receipt::surface::{Loosening, ToolEdit};
 use serde_json::Value;
 
 /// Stands for the parameters that could not be read from source.
@@ -112,15 +113,15 @@ impl<'v> Reader<'v> {
 }
 
 /// The ways in which `head` accepts input that `base` did not.
-pub fn widenings(base: &Params, head: &Params) -> Vec<String> {
+pub fn widenings(base: &Params, head: &Params) -> Vec<ToolEdit> {
     let mut found = Vec::new();
     let is_new = |name: &str| !name.is_empty() && !base.contains_key(name);
     for name in head.keys().filter(|name| is_new(name)) {
         let outer = name.strip_suffix("[]").or_else(|| Some(name.rsplit_once('.')?.0));
         if !outer.is_some_and(|outer| is_new(outer) && head.contains_key(outer)) && !name.ends_with("[]") {
             found.push(match name.ends_with(UNREAD) {
-                true => "has parameters that can no longer be read".to_owned(),
-                false => format!("gains parameter `{name}`"),
+                true => ToolEdit::ParamsUnread,
+                false => ToolEdit::Gains(name.clone()),
             });
         }
     }
@@ -129,33 +130,28 @@ pub fn widenings(base: &Params, head: &Params) -> Vec<String> {
         let holder_stays =
             name.is_empty() || name.strip_suffix("[]").is_some_and(|outer| head.contains_key(outer));
         let Some(after) = head.get(name).or(holder_stays.then_some(&anything)) else { continue };
-        let name = if name.is_empty() { "its input".to_owned() } else { format!("`{name}`") };
-        found.extend(before.loosened_to(after).into_iter().map(|how| format!("{name} {how}")));
+        found.extend(before.loosened_to(after).into_iter().map(|how| ToolEdit::Loosened(name.clone(), how)));
     }
     found
 }
 
 impl Param {
-    fn loosened_to(&self, after: &Param) -> Vec<String> {
-        let joined =
-            |items: &mut dyn Iterator<Item = &String>| proofrun_receipt::list(&items.collect::<Vec<_>>(), 5);
+    fn loosened_to(&self, after: &Param) -> Vec<Loosening> {
+        let listed = |items: &BTreeSet<String>| items.iter().cloned().collect();
         let mut found = Vec::new();
         if self.required && !after.required {
-            found.push("is no longer required".to_owned());
+            found.push(Loosening::Optional);
         }
         let had =
             |kind: &String| self.types.contains(kind) || (kind == "integer" && self.types.contains("number"));
         let is_free = after.types.is_empty() && after.choices.is_none();
         if !self.types.is_empty() && (is_free || !after.types.iter().all(had)) {
-            let now = if is_free { "anything".to_owned() } else { joined(&mut after.types.iter()) };
-            found.push(format!("was {} and is now {now}", joined(&mut self.types.iter())));
+            found.push(Loosening::Types { before: listed(&self.types), after: listed(&after.types) });
         }
         match (&self.choices, &after.choices) {
-            (Some(before), None) => {
-                found.push(format!("is no longer limited to {}", joined(&mut before.iter())))
-            }
+            (Some(before), None) => found.push(Loosening::LostChoices(listed(before))),
             (Some(before), Some(now)) if !now.is_subset(before) => {
-                found.push(format!("now also accepts {}", joined(&mut now.difference(before))));
+                found.push(Loosening::NewChoices(listed(&(now - before))));
             }
             _ => {}
         }
@@ -165,12 +161,8 @@ impl Param {
                 (Ok(before), Some(Ok(now))) => (now < before) == UPPER_BOUNDS.contains(key),
                 _ => false,
             };
-            match now {
-                None => found.push(format!("loses its {key} of {before}")),
-                Some(now) if now != before && !is_tighter => {
-                    found.push(format!("has {key} {now}, was {before}"))
-                }
-                Some(_) => {}
+            if now != Some(before) && !is_tighter {
+                found.push(Loosening::Limit { key, before: before.clone(), after: now.cloned() });
             }
         }
         found

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use globset::GlobSet;
-use proofrun_syntax::Language;
+use proofrun_lang::paths::{ancestors, extension, file_name, folder_of};
+use proofrun_lang::{is_project_file, is_vendored};
 
-use crate::paths::{ancestors, extension, file_name, folder_of};
-use crate::reading::{self, Account, Unread};
+use crate::account::{Account, Unread};
 use crate::snapshot::{EntryKind, Snapshot};
 use crate::tool::Tool;
-use crate::{classify, host, source};
+use crate::{classify, reading, signs, source, trust};
 
 /// The folders that hold a project. The root always counts as one.
 pub struct Projects<'s> {
@@ -19,13 +19,13 @@ pub struct Projects<'s> {
 
 impl<'s> Projects<'s> {
     pub fn of(snapshots: &[&'s Snapshot]) -> Self {
-        let paths = snapshots.iter().flat_map(|snapshot| snapshot.entries()).map(|entry| entry.path.as_str());
-        let is_own = |path: &&str| {
-            classify::is_manifest(path) && !classify::is_vendored(path) && !classify::is_test(path)
-        };
+        let manifests = snapshots.iter().flat_map(|snapshot| {
+            let paths = snapshot.entries().iter().map(|entry| entry.path.as_str());
+            paths.filter(|path| is_project_file(path) && !is_vendored(path) && !snapshot.is_test(path))
+        });
         // A build may leave a manifest of its own in its output.
         let is_output = |folder: &&str| folder.split('/').any(|part| matches!(part, "dist" | "build"));
-        Self { folders: paths.filter(is_own).map(folder_of).filter(|folder| !is_output(folder)).collect() }
+        Self { folders: manifests.map(folder_of).filter(|folder| !is_output(folder)).collect() }
     }
 
     /// The nearest project around `path`, unless it is in none.
@@ -48,13 +48,15 @@ impl<'s> Projects<'s> {
 }
 
 /// Whether a file that a change leaves alone is searched for tools.
-pub fn is_searched(path: &str) -> bool {
+pub fn is_searched(snapshot: &Snapshot, path: &str) -> bool {
     let is_data =
         matches!(extension(path).as_str(), "json" | "jsonc" | "jsonl" | "yaml" | "yml" | "snap" | "golden");
     let is_own_code = || {
-        Language::of(path).is_some() && !classify::is_test(path) && classify::cleared_by_name(path).is_none()
+        classify::language(path).is_some()
+            && !snapshot.is_test(path)
+            && classify::cleared_by_name(path).is_none()
     };
-    (is_data || is_own_code()) && !classify::is_vendored(path)
+    (is_data || is_own_code()) && !is_vendored(path)
 }
 
 #[derive(Default)]
@@ -76,23 +78,24 @@ impl Surface {
     /// Reads the tools of `paths`, which belong to one project.
     pub fn read(snapshot: &Snapshot, paths: &[&str], sources: &GlobSet) -> Self {
         let mut surface = Self::default();
-        let (code, others): (Vec<&str>, _) = paths.iter().partition(|path| Language::of(path).is_some());
-        let texts = code
-            .into_iter()
-            .filter(|path| is_searched(path))
-            .filter_map(|path| Some((path, snapshot.text(path).ok()?)));
-        let (mut families, mut roots) = (HashSet::new(), Vec::new());
+        let (mut code, mut others): (Vec<&str>, _) =
+            paths.iter().partition(|path| classify::language(path).is_some());
+        code.retain(|path| is_searched(snapshot, path));
+        others.retain(|path| trust::host_of(path).is_none());
+        snapshot.read_all(code.iter().chain(&others).copied());
+        let texts = code.into_iter().filter_map(|path| Some((path, snapshot.text(path).ok()?)));
+        let (mut languages, mut roots) = (HashSet::new(), Vec::new());
         for (path, text) in texts {
-            let shows_signs = classify::source_shows_signs(&text);
-            if shows_signs || classify::mentions_tools(&text) {
+            let shows_signs = signs::source_shows_signs(&text);
+            if shows_signs || signs::mentions_tools(&text) {
                 roots.push(path.to_owned());
             }
             if shows_signs {
-                families.insert(family(path));
+                languages.insert(classify::language(path));
                 surface.users.push(text);
             }
         }
-        roots.retain(|path| families.contains(&family(path)));
+        roots.retain(|path| languages.contains(&classify::language(path)));
         let resolved = source::resolve(snapshot, &roots);
         (surface.tools, surface.unresolved, surface.imports) =
             (resolved.tools, resolved.unresolved, resolved.imports);
@@ -102,11 +105,10 @@ impl Surface {
             surface.unresolved.extend(damage);
         }
 
-        for path in others.into_iter().filter(|path| host::kind_of(path).is_none()) {
+        for path in others {
             let is_used = || surface.uses(path, sources);
-            let may_hold_tools = |text: Arc<str>| {
-                classify::shows_schema(&text) || (classify::shows_openapi(&text) && is_used())
-            };
+            let may_hold_tools =
+                |text: Arc<str>| signs::shows_schema(&text) || (signs::shows_openapi(&text) && is_used());
             if snapshot.text(path).is_ok_and(may_hold_tools) {
                 let reading = reading::read(snapshot, path, &is_used);
                 surface.tools.extend(reading.tools);
@@ -119,7 +121,7 @@ impl Surface {
     /// Whether the policy lists `path`, or code that has to do with tools imports or names it.
     pub fn uses(&self, path: &str, sources: &GlobSet) -> bool {
         sources.is_match(path)
-            || match Language::of(path) {
+            || match classify::language(path) {
                 Some(_) => self.imports.contains_key(path),
                 None => self.users.iter().any(|text| text.contains(file_name(path))),
             }
@@ -140,10 +142,4 @@ impl Surface {
         }
         reached
     }
-}
-
-/// Files of one family can import each other.
-fn family(path: &str) -> Option<Language> {
-    Language::of(path)
-        .map(|language| if language == Language::TypeScript { Language::JavaScript } else { language })
 }

@@ -3,14 +3,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use proofrun_receipt::{How, Reason, count};
-use proofrun_syntax::Language;
+use proofrun_lang::Language;
+use proofrun_lang::paths::{ancestors, join};
+use proofrun_receipt::surface::{Obstacle, Remark, SurfaceFact};
+use proofrun_receipt::{How, Reason};
 
-use crate::books::Books;
-use crate::paths::ancestors;
+use crate::account::Unread;
+use crate::books::{self, Books};
+use crate::policy::Policies;
 use crate::project::{Projects, Surface, is_searched};
 use crate::snapshot::Snapshot;
-use crate::{Policies, classify};
+use crate::{classify, signs};
 
 /// A project of up to this many code and data files is always searched whole.
 const NEAR: usize = 2_000;
@@ -40,9 +43,10 @@ impl<'a> Search<'a> {
         for path in changed {
             touched.entry(self.projects.around(path).unwrap_or_default()).or_default().push(path);
         }
-        let is_shared = |path: &&&str| self.projects.around(path).is_none() && Language::of(path).is_some();
+        let is_shared =
+            |path: &&&str| self.projects.around(path).is_none() && classify::language(path).is_some();
         let shared: Vec<_> =
-            changed.iter().filter(is_shared).filter(|path| !classify::is_test(path)).collect();
+            changed.iter().filter(is_shared).filter(|path| !self.head.is_test(path)).collect();
         let is_policy = changed.iter().any(|path| matches!(*path, "proofrun.toml" | "shipgate.yaml"));
         if is_policy {
             let sources = self.policies.head_source_set();
@@ -61,12 +65,9 @@ impl<'a> Search<'a> {
         } else {
             for path in shared
                 .iter()
-                .filter(|path| self.head.text(path).is_ok_and(|text| classify::mentions_tools(&text)))
+                .filter(|path| self.head.text(path).is_ok_and(|text| signs::mentions_tools(&text)))
             {
-                let detail =
-                    "it mentions tools and lies outside every project, and there are too many to try each";
-                books.scope.exclude(path, Reason::ScopeAmbiguous, detail).source_ref =
-                    Some((**path).to_owned());
+                books::exclude(&mut books.scope, Unread::new(path, None, Obstacle::OutsideProjects));
             }
         }
         touched.into_iter().map(|(folder, changed)| self.project(folder, &changed, books)).collect()
@@ -75,7 +76,12 @@ impl<'a> Search<'a> {
     fn project(&self, folder: &str, changed: &[&'a str], books: &mut Books) -> Searched {
         let subject = if folder.is_empty() { "." } else { folder };
         let size = |region: &str, most: usize| {
-            self.head.under(region).iter().filter(|entry| is_searched(&entry.path)).take(most + 1).count()
+            self.head
+                .under(region)
+                .iter()
+                .filter(|entry| is_searched(self.head, &entry.path))
+                .take(most + 1)
+                .count()
         };
         let is_small = size(folder, NEAR) <= NEAR;
         if !is_small {
@@ -84,18 +90,18 @@ impl<'a> Search<'a> {
                 |path: &&'a str| ancestors(path).take_while(|region| size(region, NEAR) <= NEAR).last();
             let regions: BTreeSet<_> = changed.iter().filter_map(around).collect();
             let near = self.read(folder, &regions, changed);
-            let uses_sdk = classify::manifests(folder)
+            let manifests = Language::ALL.iter().flat_map(|language| language.layout.projects);
+            let uses_sdk = manifests
+                .filter_map(|name| join(folder, name))
                 .any(|path| self.head.text(&path).is_ok_and(|text| names_sdk(&text)));
             let has_tools =
                 uses_sdk || !near.head.unresolved.is_empty() || self.has_other_tools(&near, changed);
             if !has_tools || size(folder, MOST) > MOST {
-                let detail = format!(
-                    "the project has over {NEAR} files, and only those near the change were searched"
-                );
+                let detail = SurfaceFact::Unread(Obstacle::SearchedNear(NEAR));
                 match (has_tools, self.strict) {
                     (true, _) => _ = books.discovery.exclude(subject, Reason::Capped, detail),
                     (false, true) => _ = books.discovery.exclude(subject, Reason::Unclassified, detail),
-                    (false, false) => books.discovery.analyse(subject, How::Screened, Some(detail)),
+                    (false, false) => books.discovery.analyse(subject, How::Screened, Some(detail.into())),
                 }
                 return near;
             }
@@ -103,13 +109,8 @@ impl<'a> Search<'a> {
         let whole = self.read(folder, &BTreeSet::from([folder]), changed);
         if !whole.head.tools.is_empty() {
             let names: BTreeSet<_> = whole.head.tools.iter().map(|tool| &tool.name).collect();
-            let (tools, standing) =
-                (count(names.len(), "tool"), count(whole.head.unresolved.len(), "unresolved registration"));
-            books.scope.analyse(
-                subject,
-                How::Parsed,
-                Some(format!("the project has {tools} and {standing}")),
-            );
+            let remark = Remark::Project { tools: names.len(), unresolved: whole.head.unresolved.len() };
+            books.scope.analyse(subject, How::Parsed, Some(SurfaceFact::Read(remark).into()));
         }
         whole
     }
@@ -122,7 +123,7 @@ impl<'a> Search<'a> {
         let side = |snapshot: &'a Snapshot<'a>, sources: &globset::GlobSet| {
             let members = regions.iter().flat_map(|region| self.projects.members(snapshot, folder, region));
             let mut paths: BTreeSet<_> =
-                members.filter(|path| is_searched(path) || sources.is_match(path)).collect();
+                members.filter(|path| is_searched(snapshot, path) || sources.is_match(path)).collect();
             paths.extend(changed.iter().filter(|path| snapshot.entry(path).is_some()));
             let mut surface = Surface::read(snapshot, &paths.into_iter().collect::<Vec<_>>(), sources);
             self.policies.declare_effects(&mut surface.tools);
@@ -134,5 +135,5 @@ impl<'a> Search<'a> {
 }
 
 fn names_sdk(manifest: &str) -> bool {
-    classify::is_framework(manifest) || manifest.contains("\"mcp")
+    signs::is_framework(manifest) || manifest.contains("\"mcp")
 }

@@ -1,17 +1,18 @@
 //! The files of one tree, read on demand. Two snapshots share a [`Store`], so a file that a change
 //! leaves alone is read and parsed once.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use proofrun_receipt::Reason;
-use proofrun_syntax::Language;
-use proofrun_syntax::form::{Module, lower};
+use proofrun_lang::form::Module;
+use proofrun_lang::imports::Files;
+use proofrun_lang::paths::{ancestors, extension, folder_of, join};
+use proofrun_lang::{Role, is_surely_test};
+use proofrun_receipt::surface::Obstacle;
 
-use crate::paths::{ancestors, folder_of, join};
-use crate::{classify, host};
+use crate::{classify, signs, trust};
 
 pub const MAX_SOURCE_BYTES: u64 = 8 << 20;
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -19,9 +20,11 @@ const MAX_LINK_HOPS: usize = 16;
 
 /// Where contents come from. Equal ids mean equal contents.
 pub trait Blobs: Send {
-    fn size(&mut self, id: &str) -> io::Result<u64>;
-    /// For a symlink, its target.
-    fn read(&mut self, id: &str) -> io::Result<Vec<u8>>;
+    /// The content, unless it has more than `limit` bytes. For a symlink, its target.
+    fn read_up_to(&mut self, id: &str, limit: u64) -> io::Result<Option<Vec<u8>>>;
+
+    /// A hint that `ids` will be read next, in this order.
+    fn announce(&mut self, _ids: Vec<String>) {}
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,24 +43,17 @@ pub struct Entry {
     pub kind: EntryKind,
 }
 
-/// Why a file could not be read as text.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Unreadable {
-    pub reason: Reason,
-    pub detail: String,
-}
-
 struct Decoded {
     text: Arc<str>,
     has_bom: bool,
 }
 
-/// By the id of the content and the grammar that read it.
-type Modules = HashMap<(String, Language), Option<Arc<Module>>>;
+/// By the id of the content and the extension, which chooses the grammar.
+type Modules = HashMap<(String, String), Option<Arc<Module>>>;
 
 pub struct Store {
     blobs: Mutex<Box<dyn Blobs>>,
-    texts: Mutex<HashMap<String, Result<Decoded, Unreadable>>>,
+    texts: Mutex<HashMap<String, Result<Decoded, Obstacle>>>,
     modules: Mutex<Modules>,
 }
 
@@ -70,24 +66,19 @@ impl Store {
         Self { blobs: Mutex::new(Box::new(blobs)), texts: Mutex::default(), modules: Mutex::default() }
     }
 
-    fn decode(&self, entry: &Entry) -> Result<Decoded, Unreadable> {
-        let opaque = |detail: String| Unreadable { reason: Reason::Opaque, detail };
-        let unreadable = |error: io::Error| opaque(format!("it cannot be read: {error}"));
-        let limit = if Language::of(&entry.path).is_some() { MAX_SOURCE_BYTES } else { MAX_FILE_BYTES };
-        let mut blobs = locked(&self.blobs);
-        if blobs.size(&entry.id).map_err(unreadable)? > limit {
-            let detail = format!("it is larger than the limit of {} MiB", limit >> 20);
-            return Err(Unreadable { reason: Reason::TooLarge, detail });
-        }
-        let bytes = blobs.read(&entry.id).map_err(unreadable)?;
+    fn decode(&self, entry: &Entry) -> Result<Decoded, Obstacle> {
+        let unreadable = |error: io::Error| Obstacle::Io(error.to_string());
+        let limit = if classify::language(&entry.path).is_some() { MAX_SOURCE_BYTES } else { MAX_FILE_BYTES };
+        let read = locked(&self.blobs).read_up_to(&entry.id, limit).map_err(unreadable)?;
+        let bytes = read.ok_or(Obstacle::Size { mib: limit >> 20 })?;
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-        if text.contains('\0') && (malformed || Language::of(&entry.path).is_none()) {
-            return Err(opaque("it is a binary file of no known kind".into()));
+        if text.contains('\0') && (malformed || classify::language(&entry.path).is_none()) {
+            return Err(Obstacle::Binary);
         }
         Ok(Decoded { text: text.into(), has_bom: encoding_rs::Encoding::for_bom(&bytes).is_some() })
     }
 
-    fn with_text<T>(&self, entry: &Entry, read: impl FnOnce(&Decoded) -> T) -> Result<T, Unreadable> {
+    fn with_text<T>(&self, entry: &Entry, read: impl FnOnce(&Decoded) -> T) -> Result<T, Obstacle> {
         let mut texts = locked(&self.texts);
         let decoded = texts.entry(entry.id.clone()).or_insert_with(|| self.decode(entry));
         decoded.as_ref().map(read).map_err(Clone::clone)
@@ -98,6 +89,7 @@ pub struct Snapshot<'s> {
     store: &'s Store,
     /// Sorted by path.
     entries: Vec<Entry>,
+    roles: BTreeMap<String, Role>,
 }
 
 impl<'s> Snapshot<'s> {
@@ -105,7 +97,7 @@ impl<'s> Snapshot<'s> {
     /// path, whatever a host would load from there. So an edit of the target shows at the link.
     pub fn new(store: &'s Store, mut entries: Vec<Entry>) -> Self {
         entries.sort_by(|a, b| a.path.cmp(&b.path));
-        let mut snapshot = Self { store, entries };
+        let mut snapshot = Self { store, entries, roles: BTreeMap::new() };
         let mut seen_through = Vec::new();
         for link in snapshot.entries.iter().filter(|entry| entry.kind == EntryKind::Symlink) {
             let Some(target) = snapshot.follow(&link.path) else { continue };
@@ -115,7 +107,7 @@ impl<'s> Snapshot<'s> {
                 seen_through.push(Entry { kind: EntryKind::File, ..link.clone() });
                 seen_through.extend(inside.iter().filter_map(|entry| {
                     let path = join(&link.path, &entry.path[target.len()..])?;
-                    let is_loaded = host::kind_of(&path).is_some() || classify::trust_root(&path).is_some();
+                    let is_loaded = trust::host_of(&path).is_some() || trust::trust_root(&path).is_some();
                     let file = snapshot.entry(&snapshot.follow(&entry.path).filter(|_| is_loaded)?)?;
                     Some(Entry { path, ..file.clone() })
                 }));
@@ -128,6 +120,21 @@ impl<'s> Snapshot<'s> {
             snapshot.entries = seen_through;
         }
         snapshot
+    }
+
+    /// Gives paths the role that their importers show, in place of the one that their names give.
+    #[must_use]
+    pub fn with_roles(self, roles: BTreeMap<String, Role>) -> Self {
+        Self { roles, ..self }
+    }
+
+    pub(crate) fn role(&self, path: &str) -> Role {
+        self.roles.get(path).copied().unwrap_or_else(|| Role::of(path))
+    }
+
+    /// Whether `path` belongs to the tests beyond doubt, so that its tools are offered to no agent.
+    pub(crate) fn is_test(&self, path: &str) -> bool {
+        is_surely_test(path) && classify::is_of_tests(self.role(path))
     }
 
     /// `path` with every symlink in it resolved, unless one leaves the tree or loops.
@@ -161,16 +168,25 @@ impl<'s> Snapshot<'s> {
         &rest[..rest.partition_point(|entry| entry.path.starts_with(&prefix))]
     }
 
-    pub(crate) fn text(&self, path: &str) -> Result<Arc<str>, Unreadable> {
-        let opaque = |detail: &str| Err(Unreadable { reason: Reason::Opaque, detail: detail.into() });
+    pub(crate) fn text(&self, path: &str) -> Result<Arc<str>, Obstacle> {
         match self.entry(path).map(|entry| (entry, entry.kind)) {
             Some((entry, EntryKind::File)) => self.store.with_text(entry, |decoded| decoded.text.clone()),
-            Some((_, EntryKind::Symlink)) => opaque("it links to something that is not in the tree"),
-            Some((_, EntryKind::Submodule)) => {
-                opaque("it is a submodule, whose files are not in this repository")
-            }
-            _ => opaque("it is not a file"),
+            Some((_, EntryKind::Symlink)) => Err(Obstacle::DanglingLink),
+            Some((_, EntryKind::Submodule)) => Err(Obstacle::Submodule),
+            Some((_, EntryKind::Skipped)) | None => Err(Obstacle::NotAFile),
         }
+    }
+
+    /// Reads `paths` ahead of their use, which is cheaper than one by one.
+    pub(crate) fn read_all<'p>(&self, paths: impl Iterator<Item = &'p str>) {
+        let (texts, mut ids) = (locked(&self.store.texts), HashSet::new());
+        let files = paths.filter_map(|path| self.entry(path)).filter(|entry| entry.kind == EntryKind::File);
+        let unread: Vec<_> =
+            files.filter(|file| !texts.contains_key(&file.id) && ids.insert(&file.id)).collect();
+        drop(texts);
+        locked(&self.store.blobs).announce(unread.iter().map(|file| file.id.clone()).collect());
+        // A failure is kept, and met where the text is used.
+        unread.iter().for_each(|file| _ = self.store.with_text(file, |_| ()));
     }
 
     pub(crate) fn has_bom(&self, path: &str) -> bool {
@@ -178,11 +194,11 @@ impl<'s> Snapshot<'s> {
     }
 
     pub(crate) fn module(&self, path: &str) -> Option<Arc<Module>> {
-        let key = (self.entry(path)?.id.clone(), Language::of(path)?);
+        let (language, key) = (classify::language(path)?, (self.entry(path)?.id.clone(), extension(path)));
         if let Some(known) = locked(&self.store.modules).get(&key) {
             return known.clone();
         }
-        let module = self.text(path).ok().and_then(|text| lower(key.1, &text)).map(Arc::new);
+        let module = self.text(path).ok().and_then(|text| language.lower(path, &text)).map(Arc::new);
         locked(&self.store.modules).insert(key, module.clone());
         module
     }
@@ -199,9 +215,27 @@ impl<'s> Snapshot<'s> {
         std::thread::scope(|scope| {
             for _ in 1..cores.min(8).min(paths.len() / 4) {
                 // A helper that cannot start only leaves more for this thread.
-                let _ = std::thread::Builder::new().stack_size(crate::STACK).spawn_scoped(scope, work);
+                let _ = std::thread::Builder::new().stack_size(crate::stack::STACK).spawn_scoped(scope, work);
             }
             work();
         });
+    }
+}
+
+impl Files for Snapshot<'_> {
+    fn has(&self, path: &str) -> bool {
+        self.entry(path).is_some()
+    }
+
+    fn below(&self, folder: &str) -> Box<dyn Iterator<Item = &str> + '_> {
+        Box::new(self.under(folder).iter().map(|entry| entry.path.as_str()))
+    }
+
+    fn read(&self, path: &str) -> Option<Arc<str>> {
+        self.text(path).ok()
+    }
+
+    fn is_library(&self, name: &str) -> bool {
+        signs::is_framework(name)
     }
 }

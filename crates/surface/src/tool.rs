@@ -1,71 +1,20 @@
 //! A tool, and the effect that its hints and its name give it.
 
-use proofrun_receipt::Effect;
+use proofrun_lang::code::among;
+use proofrun_receipt::{Effect, Location};
 
 use crate::params::Params;
 
-const DESTRUCTIVE: &[&str] = &[
-    "delete",
-    "del",
-    "destroy",
-    "drop",
-    "erase",
-    "kill",
-    "nuke",
-    "prune",
-    "purge",
-    "remove",
-    "revoke",
-    "rm",
-    "shred",
-    "terminate",
-    "truncate",
-    "uninstall",
-    "wipe",
-];
-const WRITING: &[&str] = &[
-    "add",
-    "append",
-    "apply",
-    "approve",
-    "assign",
-    "cancel",
-    "create",
-    "deploy",
-    "disable",
-    "edit",
-    "enable",
-    "grant",
-    "insert",
-    "install",
-    "merge",
-    "modify",
-    "move",
-    "overwrite",
-    "patch",
-    "pay",
-    "publish",
-    "push",
-    "put",
-    "refund",
-    "rename",
-    "replace",
-    "reset",
-    "restart",
-    "save",
-    "send",
-    "set",
-    "submit",
-    "transfer",
-    "update",
-    "upload",
-    "upsert",
-    "write",
-];
-const READING: &[&str] = &[
-    "analyze", "can", "check", "count", "describe", "explain", "fetch", "find", "get", "inspect", "is",
-    "list", "lookup", "preview", "query", "read", "search", "show", "validate", "view",
-];
+const DESTRUCTIVE: &str = "\
+    delete del destroy drop erase kill nuke prune purge remove revoke rm shred terminate truncate \
+    uninstall wipe";
+const WRITING: &str = "\
+    add append apply approve assign cancel create deploy disable edit enable grant insert install merge \
+    modify move overwrite patch pay publish push put refund rename replace reset restart save send set \
+    submit transfer update upload upsert write";
+const READING: &str = "\
+    analyze can check count describe explain fetch find get inspect is list lookup preview query read \
+    search show validate view";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Hints {
@@ -127,8 +76,8 @@ impl Tool {
         }
     }
 
-    pub fn source_ref(&self) -> String {
-        format!("{}:{}", self.path, self.line)
+    pub fn source_ref(&self) -> Location {
+        Location::line(&self.path, self.line)
     }
 
     /// What an agent is shown, which leaves out where it is written.
@@ -142,16 +91,16 @@ impl Tool {
 pub fn telling_verb(name: &str) -> Option<(String, Effect)> {
     let words = words(name);
     let of_clause = |clause: &[String]| {
-        let is = |verbs: &[&str], word: &String| verbs.contains(&word.as_str());
-        let verb =
-            clause.iter().find(|word| [DESTRUCTIVE, WRITING, READING].iter().any(|verbs| is(verbs, word)))?;
+        let verb = clause
+            .iter()
+            .find(|word| [DESTRUCTIVE, WRITING, READING].iter().any(|verbs| among(verbs, word)))?;
         // In `merge_request_get` the first word is a noun.
-        let ends_in = |verbs: &[&str]| clause.last().filter(|last| is(verbs, last));
-        match ends_in(&["delete", "destroy", "purge", "remove"]) {
-            _ if is(READING, verb) => None,
-            _ if is(DESTRUCTIVE, verb) => Some((verb.clone(), Effect::Destructive)),
+        let ends_in = |verbs| clause.last().filter(|last| among(verbs, last));
+        match ends_in("delete destroy purge remove") {
+            _ if among(READING, verb) => None,
+            _ if among(DESTRUCTIVE, verb) => Some((verb.clone(), Effect::Destructive)),
             Some(last) => Some((last.clone(), Effect::Destructive)),
-            None => ends_in(&["get", "read"]).is_none().then(|| (verb.clone(), Effect::Write)),
+            None => ends_in("get read").is_none().then(|| (verb.clone(), Effect::Write)),
         }
     };
     let clauses = words.split(|word| matches!(word.as_str(), "and" | "or" | "then"));

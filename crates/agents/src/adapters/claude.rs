@@ -8,33 +8,48 @@ use proofrun_process::Job;
 use proofrun_receipt::{Tokens, name_of};
 use serde_json::Value;
 
-use super::{Adapter, Entry, Facts, args, called, got, items, option, text, tokens};
-use crate::{Call, Reading, Trouble, TroubleKind};
+use crate::adapter::Adapter;
+use crate::call::Call;
+use crate::parts::{args, items, option, text, tokens};
+use crate::reading::Reading;
+use crate::transcript::{Entry, called, got};
+use crate::trouble::{Phrases, Trouble, TroubleKind};
 
 pub static ADAPTER: Adapter = Adapter {
-    facts: Facts {
-        package: "@anthropic-ai/claude-code",
-        tested_version: "2.1.358",
-        login: "claude auth login",
-        keys: &["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"],
-        reports_cost: true,
-        cumulative: true,
-        resumes_anywhere: true,
-        has_named_agents: true,
-    },
+    name: "claude",
+    install: "npm install -g @anthropic-ai/claude-code",
+    tested_version: "2.1.358",
+    login: "claude auth login",
+    keys: &["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"],
+    markers: &["CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT"],
+    uninherited: &["CLAUDE_CODE_SSE_PORT"],
+    instructions: Some("CLAUDE.md"),
+    ceiling: None,
+    reports_cost: true,
+    cumulative: true,
+    resumes_anywhere: true,
+    has_named_agents: true,
+    phrases: Phrases { logged_out: &["not logged in"], limited: &[r"hit your [\w -]{0,20}limit"] },
     prepare,
     events: &["system", "assistant", "result", "rate_limit_event"],
     decode,
     entries,
+    exceeds: Some(exceeds),
 };
 
 /// The built-in tools that act. `--allowedTools` only pre-approves, so these have to be taken away.
 const ACTING: &[&str] = &["Bash", "Edit", "Write", "NotebookEdit", "WebFetch", "WebSearch"];
 
 /// The acting tools that the node must not be offered. An `Edit` rule covers `Write` too.
-pub fn withheld(call: &Call<'_>) -> Vec<&'static str> {
+fn withheld(call: &Call<'_>) -> Vec<&'static str> {
     let granted = |tool: &str| call.names(tool) || (EDIT_TOOLS.contains(&tool) && call.may_edit());
     ACTING.iter().copied().filter(|tool| call.restricted() && !granted(tool)).collect()
+}
+
+fn exceeds(call: &Call<'_>, tool: &str) -> bool {
+    let sealed = call.node.confined && !call.user_config;
+    let reaches_on = tool.starts_with("mcp__") || ["Task", "Agent"].contains(&tool);
+    withheld(call).contains(&tool) || (sealed && reaches_on && !call.names(tool))
 }
 
 fn prepare(call: &Call<'_>, job: &mut Job) -> io::Result<()> {
@@ -112,7 +127,7 @@ fn decode(reading: &mut Reading, kind: &str, event: &Value) {
                 info["resetsAt"].as_i64().and_then(|seconds| Timestamp::from_second(seconds).ok());
             if info["status"] == "rejected" && info["isUsingOverage"] != true {
                 reading.trouble =
-                    Some(Trouble { resets_at, ..Trouble::new(Some(429), "usage limit reached") });
+                    Some(Trouble { resets_at, ..ADAPTER.phrases.trouble(Some(429), "usage limit reached") });
                 reading.whole = false;
             } else if !reading.whole {
                 reading.trouble = None;
@@ -150,7 +165,7 @@ fn result(reading: &mut Reading, subtype: &str, event: &Value) {
         let status = event["api_error_status"]
             .as_u64()
             .or((limit.is_some() || subtype == "error_rate_limit").then_some(429));
-        let mut trouble = Trouble::new(status, &message.unwrap_or_default());
+        let mut trouble = ADAPTER.phrases.trouble(status, &message.unwrap_or_default());
         trouble.resets_at = limit.and_then(|limit| limit.resets_at);
         if subtype == "error_max_budget_usd" {
             trouble.kind = TroubleKind::Budget;

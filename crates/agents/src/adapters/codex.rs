@@ -3,27 +3,39 @@
 use std::io;
 
 use proofrun_graph::PermissionMode;
-use proofrun_process::{Job, MODEL_KEYS};
+use proofrun_process::Job;
 use serde_json::{Value, json};
 
-use super::{Adapter, Entry, Facts, args, got, items, option, text, tokens};
-use crate::{Call, Reading, Trouble};
+use crate::adapter::Adapter;
+use crate::call::Call;
+use crate::parts::{args, items, option, text, tokens};
+use crate::reading::Reading;
+use crate::transcript::{Entry, got};
+use crate::trouble::Phrases;
 
 pub static ADAPTER: Adapter = Adapter {
-    facts: Facts {
-        package: "@openai/codex",
-        tested_version: "0.177.3",
-        login: "codex login",
-        keys: &["CODEX_API_KEY"],
-        reports_cost: false,
-        cumulative: true,
-        resumes_anywhere: true,
-        has_named_agents: false,
+    name: "codex",
+    install: "npm install -g @openai/codex",
+    tested_version: "0.177.3",
+    login: "codex login",
+    keys: &["CODEX_API_KEY"],
+    markers: &["CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED", "CODEX_THREAD_ID"],
+    uninherited: &[],
+    instructions: None,
+    ceiling: Some("The agents work in Codex's sandbox: no network, and no write outside the repository."),
+    reports_cost: false,
+    cumulative: true,
+    resumes_anywhere: true,
+    has_named_agents: false,
+    phrases: Phrases {
+        logged_out: &["not logged in", "missing environment variable", "missing bearer"],
+        limited: &[r"hit your [\w -]{0,20}limit"],
     },
     prepare,
     events: &["thread.started", "turn.started", "item.completed", "turn.completed", "turn.failed"],
     decode,
     entries,
+    exceeds: None,
 };
 
 fn prepare(call: &Call<'_>, job: &mut Job) -> io::Result<()> {
@@ -63,7 +75,7 @@ fn prepare(call: &Call<'_>, job: &mut Job) -> io::Result<()> {
             "sandbox_workspace_write.network_access=false",
             "web_search=\"disabled\"",
             "project_doc_max_bytes=0",
-            &format!("shell_environment_policy.exclude={}", json!(MODEL_KEYS)),
+            &format!("shell_environment_policy.exclude={}", json!(call.env.secrets())),
         ] {
             args(job, &["-c", setting]);
         }
@@ -92,10 +104,14 @@ fn decode(reading: &mut Reading, kind: &str, event: &Value) {
             let usage = Some(&event["usage"]).filter(|usage| usage.is_object());
             reading.usage.tokens = usage.map(|usage| tokens(usage, &["/input_tokens"], &["/output_tokens"]));
             reading.whole = true;
-            reading.trouble =
-                reading.text.is_empty().then(|| Trouble::new(None, "the turn ended without a message"));
+            reading.trouble = reading
+                .text
+                .is_empty()
+                .then(|| ADAPTER.phrases.trouble(None, "the turn ended without a message"));
         }
-        "turn.failed" => (reading.whole, reading.trouble) = (true, Some(Trouble::new(None, failure(event)))),
+        "turn.failed" => {
+            (reading.whole, reading.trouble) = (true, Some(ADAPTER.phrases.trouble(None, failure(event))))
+        }
         _ => {}
     }
 }

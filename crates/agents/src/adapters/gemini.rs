@@ -7,24 +7,36 @@ use proofrun_graph::PermissionMode;
 use proofrun_process::{Job, create_private_dir, write_atomically};
 use serde_json::{Value, json};
 
-use super::{Adapter, Entry, Facts, args, called, got, option, text, tokens};
-use crate::{Call, Reading, Trouble};
+use crate::adapter::Adapter;
+use crate::call::Call;
+use crate::parts::{args, option, text, tokens};
+use crate::reading::Reading;
+use crate::transcript::{Entry, called, got};
+use crate::trouble::Phrases;
 
 pub static ADAPTER: Adapter = Adapter {
-    facts: Facts {
-        package: "@google/gemini-cli",
-        tested_version: "0.72.0",
-        login: "gemini",
-        keys: &["GEMINI_API_KEY", "GOOGLE_API_KEY"],
-        reports_cost: false,
-        cumulative: false,
-        resumes_anywhere: false,
-        has_named_agents: false,
+    name: "gemini",
+    install: "npm install -g @google/gemini-cli",
+    tested_version: "0.72.0",
+    login: "gemini",
+    keys: &["GEMINI_API_KEY", "GOOGLE_API_KEY"],
+    markers: &["GEMINI_CLI"],
+    uninherited: &[],
+    instructions: None,
+    ceiling: None,
+    reports_cost: false,
+    cumulative: false,
+    resumes_anywhere: false,
+    has_named_agents: false,
+    phrases: Phrases {
+        logged_out: &["set an auth method", "must specify the gemini_api_key"],
+        limited: &["exhausted your"],
     },
     prepare,
     events: &["init", "message", "tool_use", "tool_result", "result"],
     decode,
     entries,
+    exceeds: None,
 };
 
 const READING: &[&str] = &["read_file", "read_many_files", "glob", "grep_search", "list_directory"];
@@ -108,8 +120,8 @@ fn decode(reading: &mut Reading, kind: &str, event: &Value) {
         "result" => {
             let stats = Some(&event["stats"]).filter(|stats| stats.is_object());
             reading.usage.tokens = stats.map(|stats| tokens(stats, &["/input_tokens"], &["/output_tokens"]));
-            reading.trouble =
-                (event["status"] != "success").then(|| Trouble::new(None, text(&event["error"]["message"])));
+            reading.trouble = (event["status"] != "success")
+                .then(|| ADAPTER.phrases.trouble(None, text(&event["error"]["message"])));
             reading.whole = true;
         }
         _ => {}

@@ -8,24 +8,37 @@ use proofrun_graph::PermissionMode;
 use proofrun_process::Job;
 use serde_json::{Value, json};
 
-use super::{Adapter, Entry, Facts, args, called, got, option, text, tokens};
-use crate::{Call, Reading, Trouble};
+use crate::adapter::Adapter;
+use crate::call::Call;
+use crate::parts::{args, option, text, tokens};
+use crate::reading::Reading;
+use crate::transcript::{Entry, called, got};
+use crate::trouble::{Phrases, Trouble};
 
 pub static ADAPTER: Adapter = Adapter {
-    facts: Facts {
-        package: "opencode-ai",
-        tested_version: "1.19.5",
-        login: "opencode providers login",
-        keys: &["ANTHROPIC_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"],
-        reports_cost: true,
-        cumulative: false,
-        resumes_anywhere: false,
-        has_named_agents: true,
+    name: "opencode",
+    install: "npm install -g opencode-ai",
+    tested_version: "1.19.5",
+    login: "opencode providers login",
+    keys: &["ANTHROPIC_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"],
+    markers: &["OPENCODE"],
+    uninherited: &[],
+    instructions: None,
+    ceiling: None,
+    reports_cost: true,
+    cumulative: false,
+    resumes_anywhere: false,
+    has_named_agents: true,
+    // It passes on the words of whichever provider it uses.
+    phrases: Phrases {
+        logged_out: &["api key is missing", "missing bearer"],
+        limited: &[r"hit your [\w -]{0,20}limit", "exhausted your"],
     },
     prepare,
     events: &["step_start", "text", "tool_use", "step_finish", "error"],
     decode,
     entries,
+    exceeds: None,
 };
 
 /// An agent of our own, so that no agent's permissions on disk apply to a confined node.
@@ -127,8 +140,10 @@ fn decode(reading: &mut Reading, kind: &str, event: &Value) {
                 .zip(wait)
                 .map(|(millis, wait)| (millis / 1000).saturating_add(wait));
             let resets_at = resets_at.and_then(|seconds| Timestamp::from_second(seconds).ok());
-            reading.trouble =
-                Some(Trouble { resets_at, ..Trouble::new(data["statusCode"].as_u64(), failure(event)) });
+            reading.trouble = Some(Trouble {
+                resets_at,
+                ..ADAPTER.phrases.trouble(data["statusCode"].as_u64(), failure(event))
+            });
             reading.whole = true;
         }
         _ => {}

@@ -1,58 +1,50 @@
 //! A run that this process holds the lock of, and so may write.
 
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::time::Duration;
 
 use jiff::Timestamp;
 use proofrun_process::{Lock, write_atomically};
 use proofrun_receipt::{Receipt, SCHEMA};
+use proofrun_run::{Answer, Damage, Event, Launch, Record, Run, Site};
 
-use super::RunDir;
+use super::dir::{RunDir, entries};
 use super::journal::Journal;
-use crate::error::at;
-use crate::{Error, Event, Launch, Record, Result, State};
+use crate::error::{Error, Result, at};
 
 pub struct Held {
     pub dir: RunDir,
-    pub state: State,
+    pub run: Run,
     journal: Journal,
     _lock: Lock,
 }
 
 impl Held {
-    pub(super) fn open(dir: RunDir, lock: Lock) -> Result<Self> {
-        let (state, length) = dir.read()?;
-        Ok(Self { journal: Journal::open(&dir.journal(), length)?, dir, state, _lock: lock })
+    fn open(dir: RunDir, lock: Lock) -> Result<Self> {
+        let (run, length) = dir.tail().finish()?;
+        Ok(Self { journal: Journal::open(&dir.journal(), length)?, dir, run, _lock: lock })
     }
 
     /// Writes the first record in `draft` and moves it to `dir`, so that no listed run is without one.
-    pub(crate) fn create(draft: &RunDir, dir: RunDir, launch: Launch) -> Result<Self> {
+    pub(crate) fn create(draft: &RunDir, dir: RunDir, launch: Launch, site: &Site) -> Result<Self> {
         let lock = Lock::wait(&draft.lock_file())?;
-        let (ts, mut journal) = (Timestamp::now(), Journal::open(&draft.journal(), 0)?);
-        journal.append(&Record { schema: SCHEMA, ts, event: Event::RunStarted(Box::new(launch.clone())) })?;
+        let mut journal = Journal::open(&draft.journal(), 0)?;
+        let event = Event::RunStarted { launch: Box::new(launch), site: site.clone() };
+        journal.append(site, &Record { schema: SCHEMA, ts: Timestamp::now(), event })?;
         journal.sync()?;
         fs::rename(&draft.path, &dir.path).map_err(at(&dir.path))?;
         for folder in dir.path.ancestors().take(2) {
             File::open(folder).and_then(|folder| folder.sync_all()).map_err(at(folder))?;
         }
-        let length = dir.journal().metadata()?.len();
-        Ok(Self {
-            journal: Journal::open(&dir.journal(), length)?,
-            dir,
-            state: State::new(launch, ts),
-            _lock: lock,
-        })
+        Self::open(dir, lock)
     }
 
     /// Folds and appends an event. It is not durable until [`Held::sync`].
     pub(crate) fn record(&mut self, event: Event) -> Result<Record> {
         let record = Record { schema: SCHEMA, ts: Timestamp::now(), event };
-        self.state.apply(&record).map_err(|cause| Error::Damaged {
-            path: self.dir.journal(),
-            line: 0,
-            cause,
-        })?;
-        self.journal.append(&record)?;
+        let damaged = |cause| Error::Damaged { path: self.dir.journal(), damage: Damage { line: 0, cause } };
+        self.run.state.apply(&record).map_err(damaged)?;
+        self.journal.append(&self.run.site, &record)?;
         Ok(record)
     }
 
@@ -63,7 +55,7 @@ impl Held {
     /// Syncs the journal and rewrites `state.json`.
     pub(crate) fn save(&mut self, live: bool) -> Result<Receipt> {
         self.sync()?;
-        let (receipt, file) = (self.state.receipt(live), self.dir.path.join("state.json"));
+        let (receipt, file) = (self.run.receipt(live), self.dir.path.join("state.json"));
         let json = serde_json::to_vec(&receipt).map_err(std::io::Error::from)?;
         write_atomically(&file, &json).map_err(at(&file))?;
         Ok(receipt)
@@ -71,18 +63,40 @@ impl Held {
 
     /// Records the answers that were posted. One read twice after a crash is refused as stale.
     pub fn read_inbox(&mut self) -> Result<Vec<Record>> {
-        let entries = fs::read_dir(self.dir.inbox()).into_iter().flatten().flatten();
-        let mut files: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
+        let mut files = entries(&self.dir.inbox());
         files.retain(|file| file.extension().is_some_and(|extension| extension == "json"));
-        files.sort();
         let mut records = Vec::new();
         for file in files {
             if let Some(answer) = fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok()) {
-                records.push(self.record(self.state.hear(answer))?);
+                records.push(self.record(self.run.hear(answer))?);
                 self.sync()?;
             }
             fs::remove_file(&file).map_err(at(&file))?;
         }
         Ok(records)
+    }
+}
+
+impl RunDir {
+    /// Takes the run for writing, unless an engine has it. Readers hold the lock for an instant
+    /// when they probe it, so this tries for a little while.
+    pub fn hold(&self) -> Result<Option<Held>> {
+        for _ in 0..20 {
+            if let Some(lock) = Lock::take(&self.lock_file()).map_err(at(&self.path))? {
+                return Held::open(self.clone(), lock).map(Some);
+            }
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        Ok(None)
+    }
+
+    /// Posts an answer, and records it at once if no engine is there to do so.
+    pub fn answer(&self, answer: &Answer) -> Result<()> {
+        self.post(answer)?;
+        if let Some(mut held) = self.hold()? {
+            held.read_inbox()?;
+            held.save(false)?;
+        }
+        Ok(())
     }
 }

@@ -1,34 +1,27 @@
-//! One call of an agent, and what the engine makes of it.
+//! One call of an agent, and the record of it.
 
 use std::fs::{self, File};
 use std::io::BufReader;
 
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
-use proofrun_agents::{
-    Call, Claim, Outcome, Reading, StatedVerdict, Trouble, TroubleKind, facts, reset_time,
-};
-use proofrun_graph::{Agent, Cause, DEFAULT_TIMEOUT, Reply, Runtime, Statement, json_in_prose, parse_plan};
-use proofrun_process::{Ended, Exit, Job, STDERR, STDIN, tail};
-use proofrun_receipt::{Basis, Tokens, clip, list};
+use proofrun_agents::{Call, Reading, Runtime};
+use proofrun_graph::{Agent, Cause, DEFAULT_TIMEOUT};
+use proofrun_process::{Ended, Exit, Job, STDIN};
+use proofrun_receipt::Tokens;
+use proofrun_run::{Ending, Site, Spend};
 
-use super::command::{cut_short, matches};
-use super::{Done, Place, Task, file_requests};
-use crate::Ending;
-use crate::event::{self, Failure, Spend};
-use crate::fold::FollowUp;
+use super::file_requests;
+use super::judge::Judge;
+use super::task::{Done, Task, Workplace};
 use crate::store::REPLY;
-
-/// How much of a reply the journal keeps, for a retry, a loop or a person.
-const MOST_KEPT: usize = 32_000;
 
 impl Task<'_> {
     /// `record` is filled in as soon as the call has ended, so that its cost survives any later fault.
     pub(super) fn call_agent(
         &self,
         agent: &Agent,
-        place: &Place<'_>,
-        record: &mut Option<Box<event::Call>>,
+        place: &Workplace<'_>,
+        record: &mut Option<Box<proofrun_run::Call>>,
     ) -> Done {
         let (order, launch) = (self.order, &self.order.launch);
         if !self.is_adopting() {
@@ -37,20 +30,20 @@ impl Task<'_> {
                 return Ok(Ending::HostsChanged { files });
             }
         }
-        let runtime = launch.runtime_of(agent);
+        let runtime = Runtime::named(launch.runtime_of(agent))?;
         let session = order.earlier.as_ref().and_then(|earlier| {
-            let reachable =
-                earlier.runtime == runtime && (facts(runtime)?.resumes_anywhere || earlier.cwd == place.cwd);
+            let reachable = earlier.runtime == runtime.name()
+                && (runtime.cli()?.resumes_anywhere || earlier.cwd == order.site.place(&place.cwd));
             earlier.session.as_ref().filter(|_| reachable)
         });
         let call = Call {
-            runtime,
+            env: &self.host.env,
             node: agent,
             // `--model` names a model of the run's own runtime.
             model: agent
                 .model
                 .as_deref()
-                .or(launch.model.as_deref().filter(|_| Some(runtime) == launch.runtime)),
+                .or(launch.model.as_deref().filter(|_| Some(runtime.name()) == launch.runtime.as_deref())),
             session: session.map(|(id, _)| id.as_str()),
             budget_usd: [agent.budget_usd, order.budget_left].into_iter().flatten().min_by(f64::total_cmp),
             root: &place.root,
@@ -63,12 +56,12 @@ impl Task<'_> {
                 .as_deref()
                 .unwrap_or("echo 'no --agent-cmd was given' >&2; exit 127"),
         };
-        let mut job =
-            Job::new(&self.folder(), Vec::new(), &place.cwd, order.node.timeout.unwrap_or(DEFAULT_TIMEOUT));
+        let timeout = order.node.timeout.unwrap_or(DEFAULT_TIMEOUT);
+        let mut job = Job::new(&self.folder(), Vec::new(), &place.cwd, timeout, call.access());
         job.stdin = Some(self.prompt(agent, place, session.is_some())?);
         job.idle_timeout = order.node.idle_timeout;
         self.enlist(&mut job);
-        call.prepare(&mut job, &self.host.env)?;
+        runtime.prepare(&call, &mut job)?;
         let ended = self.host.runner.run(&job)?;
 
         let mut reading = proofrun_agents::read(runtime, BufReader::new(File::open(job.stdout())?))?;
@@ -77,11 +70,11 @@ impl Task<'_> {
         }
         self.save_reply(runtime, &mut reading)?;
         let before =
-            session.filter(|_| facts(runtime).is_some_and(|facts| facts.cumulative)).map(|(_, used)| *used);
-        let made = account(&job, &ended, &reading, before.unwrap_or_default());
+            session.filter(|_| runtime.cli().is_some_and(|cli| cli.cumulative)).map(|(_, used)| *used);
+        let made = account(&order.site, &job, &ended, &reading, before.unwrap_or_default());
         let judge = Judge {
-            task: self,
-            agent,
+            order,
+            runtime,
             call: &call,
             job: &job,
             reading: &reading,
@@ -96,25 +89,22 @@ impl Task<'_> {
         {
             let repo = || self.dir.repo(&place.root);
             if let Err(refusal) = file_requests::carry_out(&reading.text, &place.cwd, repo, &job.folder)? {
-                ending = Ending::judged(Cause::OutputError, refusal.clone(), refusal);
+                ending =
+                    Ending::judged(Cause::OutputError, refusal.clone(), proofrun_report::reason(refusal));
             }
         }
         self.keep_work(place)?;
         Ok(ending)
     }
 
-    fn restates(&self) -> bool {
-        matches!(self.order.follow_up, Some(FollowUp::Restate))
-    }
-
     /// A restatement adds to the reply that it follows, since that one holds the work.
     fn save_reply(&self, runtime: Runtime, reading: &mut Reading) -> Done<()> {
-        let restated = self.order.earlier.as_ref().filter(|_| self.restates());
+        let restated = self.order.earlier.as_ref().filter(|_| self.order.restates());
         if let Some(earlier) = restated {
             reading.text =
                 format!("{}\n\n{}", self.reply_of(&earlier.node, earlier.attempt).trim_end(), reading.text);
         }
-        if restated.is_some() || runtime != Runtime::Command {
+        if restated.is_some() || runtime.cli().is_some() {
             fs::write(self.folder().join(REPLY), &reading.text)?;
         }
         Ok(())
@@ -122,13 +112,13 @@ impl Task<'_> {
 }
 
 /// The record of a call. `before` is the part of the reported usage that earlier calls account for.
-fn account(job: &Job, ended: &Ended, reading: &Reading, before: Spend) -> event::Call {
+fn account(site: &Site, job: &Job, ended: &Ended, reading: &Reading, before: Spend) -> proofrun_run::Call {
     // The keeper writes the prompt just before the start, which may have been in an earlier leg.
     let written = job.folder.join(STDIN).metadata().and_then(|found| found.modified()).ok();
     let start = written.and_then(|time| Timestamp::try_from(time).ok()).unwrap_or_else(Timestamp::now);
     let end = if ended.exit == Exit::Lost { Ok(Timestamp::now()) } else { start.checked_add(ended.elapsed) };
     let less = |total: u64, earlier: u64| total.checked_sub(earlier).unwrap_or(total);
-    event::Call {
+    proofrun_run::Call {
         cost_usd: reading.usage.cost_usd.map(|total| match total - before.known_usd {
             own if own > -1e-6 => own.max(0.0),
             _ => total,
@@ -138,170 +128,9 @@ fn account(job: &Job, ended: &Ended, reading: &Reading, before: Spend) -> event:
             output: less(total.output, before.tokens.output),
         }),
         session: reading.session.clone(),
-        cwd: job.cwd.clone(),
+        cwd: site.place(&job.cwd),
         ran: [start, end.unwrap_or(start)],
         denied: reading.denied.clone(),
         declares_human_task: proofrun_agents::declares_human_task(&reading.text),
-    }
-}
-
-struct Judge<'a> {
-    task: &'a Task<'a>,
-    agent: &'a Agent,
-    call: &'a Call<'a>,
-    job: &'a Job,
-    reading: &'a Reading,
-    made: &'a event::Call,
-    exit: &'a Exit,
-}
-
-impl Judge<'_> {
-    fn reply(&self) -> String {
-        clip(self.reading.text.trim(), MOST_KEPT).into_owned()
-    }
-
-    fn ending(&self) -> Ending {
-        let (agent, reading) = (self.agent, self.reading);
-        // A stream that closed is a paid result, even if nobody saw its process exit.
-        let survived = *self.exit == Exit::Lost && reading.whole && self.job.stream.is_some();
-        if let Some(ending) = cut_short(self.exit, "the agent", Cause::Timeout).filter(|_| !survived) {
-            return ending;
-        }
-        let beyond = self.call.beyond_ceiling(&reading.offered);
-        if !beyond.is_empty() {
-            return Ending::failed(
-                None,
-                format!("the agent was offered {}, which the node does not allow", list(&beyond, 5)),
-            );
-        }
-        let exit = if survived { Some(0) } else { self.exit.code() };
-        let stated = match &reading.claim {
-            Some(Claim::Failed { reason } | Claim::Checkpoint { reason } | Claim::Success { reason, .. }) => {
-                reason.trim()
-            }
-            _ => "",
-        };
-        let stated = if stated.is_empty() { clip(reading.text.trim(), 2000) } else { clip(stated, 2000) };
-        match reading.outcome(exit) {
-            Outcome::Limited | Outcome::Error => self.error(),
-            Outcome::Checkpoint if agent.checkpoint.is_some() => Ending::Stalled { question: stated.into() },
-            Outcome::Failed | Outcome::Checkpoint => {
-                Ending::judged(Cause::StatedFailure, format!("the agent gave up: {stated}"), self.reply())
-            }
-            Outcome::Malformed => Ending::Unstated { reason: "its result line could not be read".into() },
-            Outcome::Silent if agent.outcome == Some(Statement::Required) || self.task.restates() => {
-                Ending::Unstated { reason: "it stated no outcome, even when asked again".into() }
-            }
-            outcome => self.success(outcome == Outcome::Success, reading.verdict(exit)),
-        }
-    }
-
-    fn error(&self) -> Ending {
-        let runtime = self.call.runtime;
-        let stderr = tail(&self.job.folder.join(STDERR), 2000).unwrap_or_default();
-        // A CLI with no login may stop before its stream begins.
-        let early =
-            Some(Trouble::new(None, &stderr)).filter(|trouble| trouble.kind == TroubleKind::LoggedOut);
-        let Some(trouble) = self.reading.trouble.clone().or(early.filter(|_| runtime != Runtime::Command))
-        else {
-            let last = stderr
-                .trim_end()
-                .lines()
-                .last()
-                .map_or(String::new(), |line| format!(": {}", clip(line, 300)));
-            return match self.exit.code() {
-                Some(0) => Ending::failed(
-                    Cause::OutputError,
-                    format!("its output ended without a whole result{last}"),
-                ),
-                _ => {
-                    let evidence = format!("{}\n{stderr}", self.reply());
-                    Ending::judged(
-                        Cause::NonzeroExit,
-                        format!("the agent {}{last}", self.exit),
-                        evidence.trim(),
-                    )
-                }
-            };
-        };
-        let Trouble { kind, message, resets_at } = trouble;
-        let login = facts(runtime).map_or("", |facts| facts.login);
-        match kind {
-            TroubleKind::Limit => {
-                let seen = self.made.ran[1].to_zoned_datetime(TimeZone::system());
-                Ending::Limited { resets_at: resets_at.or_else(|| reset_time(&message, &seen)), message }
-            }
-            TroubleKind::Overload => Ending::Overloaded { message },
-            TroubleKind::LoggedOut => Ending::Failed(Failure {
-                reason: format!("{runtime} is not logged in; run `{login}` and try again"),
-                logged_out: true,
-                ..Failure::default()
-            }),
-            TroubleKind::Login => Ending::failed(
-                None,
-                format!("{runtime} could not log in ({message}); mend its key or run `{login}`"),
-            ),
-            TroubleKind::Budget => {
-                Ending::failed(Cause::BudgetExceeded, format!("the budget ran out: {message}"))
-            }
-            TroubleKind::Other => {
-                Ending::failed(Cause::NonzeroExit, format!("{runtime} reported an error: {message}"))
-            }
-        }
-    }
-
-    /// The agent ended well; now come the node's own conditions.
-    fn success(&self, stated: bool, verdict: Option<StatedVerdict>) -> Ending {
-        let (agent, text) = (self.agent, &self.reading.text);
-        let pattern = self.task.order.node.result_matches.as_deref();
-        let mismatch = |reason: String| Ending::judged(Cause::ResultMismatch, reason, self.reply());
-        if verdict == Some(StatedVerdict::Gaps) {
-            return mismatch("it found gaps".into());
-        }
-        if agent.needs_pass && verdict.is_none() {
-            return mismatch(r#"it did not state "verdict": "pass""#.into());
-        }
-        if let Some(pattern) = pattern.filter(|pattern| !matches(pattern, text)) {
-            return mismatch(format!("its reply does not match `{pattern}`"));
-        }
-        if let Some((cost, budget)) =
-            self.made.cost_usd.zip(agent.budget_usd).filter(|(cost, budget)| cost > budget)
-        {
-            return Ending::failed(
-                Cause::BudgetExceeded,
-                format!("it cost ${cost:.2}, over its budget of ${budget:.2}"),
-            );
-        }
-        match &agent.reply {
-            Some(Reply::Plan(ceiling)) => match parse_plan(text, ceiling) {
-                Ok(nodes) => Ending::Planned { nodes },
-                Err(faults) => mismatch(format!("the plan was refused: {}", clip(&faults.join("; "), 3000))),
-            },
-            Some(Reply::Assessment) => assessment(text),
-            None => {
-                let basis = if stated || pattern.is_some() { Basis::SelfReported } else { Basis::ExitOnly };
-                Ending::Passed { basis, detail: None }
-            }
-        }
-    }
-}
-
-fn assessment(text: &str) -> Ending {
-    let reply = json_in_prose(text, "goal_met").unwrap_or_default();
-    let remaining = match &reply["remaining"] {
-        serde_json::Value::Null => String::new(),
-        other => {
-            clip(&other.as_str().map_or_else(|| other.to_string(), String::from), 4000).trim().to_owned()
-        }
-    };
-    match reply["goal_met"].as_bool() {
-        Some(true) => Ending::Passed { basis: Basis::SelfReported, detail: None },
-        Some(false) if !remaining.is_empty() => {
-            Ending::judged(None, format!("the goal is not met: {remaining}"), remaining)
-        }
-        _ => Ending::failed(
-            Cause::OutputError,
-            r#"its reply has no {"goal_met": true}, nor a false with "remaining""#,
-        ),
     }
 }

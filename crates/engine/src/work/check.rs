@@ -2,19 +2,20 @@
 
 use std::time::SystemTime;
 
-use proofrun_check::{Request, Verify};
+use jiff::Timestamp;
+use proofrun_check::{Options, Request, Verify};
 use proofrun_git::Repo;
 use proofrun_graph::{Kind, Ship, When, script};
-use proofrun_receipt::{Basis, Finding, Level, shell_word};
+use proofrun_receipt::{Basis, Fact, Finding, Location, Rule, RunFact, shell_word};
+use proofrun_run::{Ending, Trees, VERIFY_TIMEOUT};
+use serde::Deserialize;
 
-use super::{Done, Fault, Place, Task, look};
-use crate::Ending;
-use crate::event::Trees;
-use crate::launch::VERIFY_TIMEOUT;
+use super::task::{Done, Fault, Task, Workplace};
+use crate::trees::look;
 
 impl Task<'_> {
     /// The repository of a place, the tree that the run's change starts from, and the trees now.
-    pub(super) fn change(&self, place: &Place<'_>) -> Done<(Repo, String, Trees)> {
+    pub(super) fn change(&self, place: &Workplace<'_>) -> Done<(Repo, String, Trees)> {
         let launch = &self.order.launch;
         if let Some(lane) = &place.lane {
             lane.commit(&self.order.node.id)?;
@@ -28,21 +29,23 @@ impl Task<'_> {
                 launch.branch.as_ref().filter(|_| merges).map(|branch| format!("refs/heads/{branch}"));
             let fork =
                 target.map(|target| lane.repo.git(["merge-base", &target, "HEAD"]).answer()).transpose()?;
-            let start = fork.flatten().or(launch.commit.clone()).unwrap_or_default();
+            let start = fork.flatten().or(launch.commit.clone());
+            let start =
+                start.ok_or_else(|| Fault::Node("the run recorded no commit to start from".into()))?;
             return Ok((lane.repo.clone(), lane.repo.tree_of(&start)?, look(&lane.repo, &lane.since)?));
         }
-        let base = launch.bases.get(&place.root);
+        let base = self.base(&place.root);
         let base = base.ok_or_else(|| {
             Fault::Node(format!("the run took no snapshot of {} at its start", place.root.display()))
         })?;
         let repo = self.dir.repo(&place.root)?;
-        let now = look(&repo, self.order.trees.get(&place.root).unwrap_or(base))?;
+        let now = look(&repo, self.checked_trees(&place.root).unwrap_or(base))?;
         Ok((repo, base.work.clone(), now))
     }
 
     fn verify_command(&self) -> Done<Option<Verify>> {
         let node = &self.order.node;
-        let Some(own) = &node.verify else { return Ok(self.host.commands.verify.clone()) };
+        let Some(own) = &node.verify else { return Ok(self.host.verify()) };
         let script = script(&own.command, |token| self.value(token)).map_err(Fault::Node)?;
         // The controls run the command elsewhere, so its values travel as quoted assignments.
         let values: String =
@@ -53,7 +56,28 @@ impl Task<'_> {
         }))
     }
 
-    pub(super) fn check(&self, place: &Place<'_>) -> Done {
+    /// A finding for each host file that changed where the two trees do not show it.
+    fn unseen_hosts(
+        &self,
+        place: &Workplace<'_>,
+        repo: &Repo,
+        base: &str,
+        head: &str,
+    ) -> Done<Vec<Finding<Fact>>> {
+        let hosts = self.changed_hosts(place);
+        let seen = if hosts.is_empty() { Vec::new() } else { repo.diff(base, head)? };
+        let paths = hosts.keys().map(|file| self.order.site.path(file));
+        let files =
+            paths.flat_map(|path| path.strip_prefix(&place.root).map(|file| file.display().to_string()));
+        let unseen = files.filter(|file| !seen.iter().any(|delta| delta.path == *file));
+        let finding = |file: String| {
+            let fact = RunFact::HostUnseen { file: file.clone() };
+            Finding::new(Rule::TrustRootEdited, &file, fact).at(Location::file(file))
+        };
+        Ok(unseen.map(finding).collect())
+    }
+
+    pub(super) fn check(&self, place: &Workplace<'_>) -> Done {
         let (order, launch) = (self.order, &self.order.launch);
         let (repo, base, now) = self.change(place)?;
         if order.node.when == When::Changed && base == now.work {
@@ -63,13 +87,21 @@ impl Task<'_> {
             });
         }
         repo.keep(&launch.id, &now.work)?;
-        let (verify, hosts) = (self.verify_command()?, self.changed_hosts(place));
-        let windows: Vec<_> = order
-            .agent_windows
-            .iter()
-            .filter_map(|[from, to]| SystemTime::try_from(*from).ok().zip(SystemTime::try_from(*to).ok()))
-            .collect();
-        let mut checked = proofrun_check::check(&Request {
+        let verify = self.verify_command()?;
+        let mut findings = self.unseen_hosts(place, &repo, &base, &now.work)?;
+        if let (Some(first), Some(now), None) = (&launch.commands.verify, &verify, &order.node.verify)
+            && first.command != now.command
+        {
+            let fact = RunFact::VerifyChanged { first: first.command.clone(), now: now.command.clone() };
+            findings.insert(0, Finding::new(Rule::VerifyChanged, &now.command, fact));
+        }
+        let options = Options::deserialize(&launch.check).map_err(|error| {
+            Fault::Node(format!("the run's choices for the check cannot be read: {error}"))
+        })?;
+        let time = |at: &Timestamp| SystemTime::try_from(*at).map_err(|error| Fault::Node(error.to_string()));
+        let windows = order.agent_windows.iter().map(|[from, to]| Ok((time(from)?, time(to)?)));
+        let windows = windows.collect::<Done<Vec<_>>>()?;
+        let checked = proofrun_check::check(&Request {
             repo: &repo,
             folder: &place.cwd,
             base: &base,
@@ -77,39 +109,21 @@ impl Task<'_> {
             head_is_working_tree: true,
             build_evidence: launch.build_evidence.as_ref(),
             verify: verify.as_ref(),
-            options: &launch.check,
+            options: &options,
             agent_windows: &windows,
+            findings: &findings,
             runner: &self.host.runner,
             env: &self.host.env,
             stop_file: Some(&self.dir.stop_file()),
             logs: &self.folder(),
             cache: &self.host.cache,
-            progress: self.progress,
+            progress: &|activity| (self.progress)(&proofrun_report::activity(activity)),
         })?;
-        if let (Some(first), Some(now), None) = (&launch.commands.verify, &verify, &order.node.verify)
-            && first.command != now.command
-        {
-            let message =
-                format!("the run began with `{}` and was checked with `{}`", first.command, now.command);
-            checked.findings.insert(0, Finding::new("verify-changed", Level::Review, &now.command, message));
-        }
-        for file in
-            hosts.keys().filter_map(|file| Some(file.strip_prefix(&place.root).ok()?.to_string_lossy()))
-        {
-            if !checked.change.iter().any(|change| change.files.iter().any(|seen| *seen == file)) {
-                let message = format!(
-                    "{file} configures an agent and changed during the run, where the diff does not show it"
-                );
-                checked
-                    .findings
-                    .push(Finding::new("trust-root-edited", Level::Review, &*file, message).at(&*file));
-            }
-        }
         let disk = if verify.is_some() { repo.snapshot()? } else { now.disk.clone() };
         repo.keep(&launch.id, &disk)?;
         Ok(Ending::Checked {
-            checked: Box::new(checked),
-            root: place.root.clone(),
+            checked: Box::new(proofrun_report::worded(checked)),
+            root: order.site.place(&place.root),
             trees: Trees { disk, ..now },
         })
     }

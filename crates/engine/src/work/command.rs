@@ -4,11 +4,13 @@ use std::path::Path;
 use std::time::Duration;
 
 use proofrun_graph::{Cause, DEFAULT_TIMEOUT, script};
-use proofrun_process::{Exit, Job, head, tail};
-use proofrun_receipt::{Basis, clip};
+use proofrun_process::{Access, Exit, Job, Network, Writes, head, tail};
+use proofrun_receipt::Basis;
+use proofrun_receipt::node::{Program, Setback};
+use proofrun_report::{reason, with_output};
+use proofrun_run::Ending;
 
-use super::{Done, Fault, Place, Task};
-use crate::Ending;
+use super::task::{Done, Fault, Task, Workplace};
 
 const VERIFY_TIMEOUT: Duration = Duration::from_secs(120);
 /// How much output a pattern is looked for in, from each end.
@@ -26,29 +28,36 @@ fn output_matches(pattern: &str, file: &Path) -> std::io::Result<bool> {
 }
 
 /// The ending of a job that did not come to its own end.
-pub(super) fn cut_short(exit: &Exit, what: &str, on_timeout: Cause) -> Option<Ending> {
+pub(super) fn cut_short(exit: &Exit, program: Program, on_timeout: Cause) -> Option<Ending> {
+    let ended = Setback::Ended { program, exit: exit.to_string(), last: None };
     match exit {
         Exit::Code(_) | Exit::Lingered => None,
         Exit::Stopped => Some(Ending::Stopped),
         Exit::Lost => Some(Ending::Lost),
-        Exit::TimedOut | Exit::Idle => Some(Ending::failed(on_timeout, format!("{what} {exit}"))),
-        Exit::NotStarted(_) => Some(Ending::failed(Cause::RunError, format!("{what} {exit}"))),
+        Exit::TimedOut | Exit::Idle => Some(Ending::failed(on_timeout, ended)),
+        Exit::NotStarted(_) => Some(Ending::failed(Cause::RunError, ended)),
     }
+}
+
+pub(super) fn last_line(output: &str) -> Option<String> {
+    output.trim_end().lines().last().map(String::from)
 }
 
 impl Task<'_> {
     /// The job for a command template, and the command's name for messages.
     fn shell_job(&self, folder: &Path, command: &str, cwd: &Path, timeout: Duration) -> Done<(Job, String)> {
         let script = script(command, |token| self.value(token)).map_err(Fault::Node)?;
-        let mut job = Job::shell(folder, &self.host.env, &script.text, cwd, timeout);
+        let env = &self.host.env;
+        // A graph's command is the person's own, and may well deploy or install.
+        let access = Access::without_secrets(env, Writes::Anywhere, Network::Open);
+        let mut job = Job::new(folder, env.shell(&script.text), cwd, timeout, access);
         self.enlist(&mut job);
-        let shown = if script.env.is_empty() { &script.text } else { command };
-        let name = format!("`{}`", clip(shown.trim(), 200));
+        let name = if script.env.is_empty() { &script.text } else { command }.to_owned();
         script.env.into_iter().for_each(|(variable, value)| job.set(variable, value));
         Ok((job, name))
     }
 
-    pub(super) fn run_command(&self, command: &str, place: &Place<'_>) -> Done {
+    pub(super) fn run_command(&self, command: &str, place: &Workplace<'_>) -> Done {
         let node = &self.order.node;
         let (mut job, name) =
             self.shell_job(&self.folder(), command, &place.cwd, node.timeout.unwrap_or(DEFAULT_TIMEOUT))?;
@@ -59,7 +68,7 @@ impl Task<'_> {
         judge(&job, &name, &exit, 0, wanted, [Cause::Timeout, Cause::NonzeroExit, Cause::ResultMismatch])
     }
 
-    pub(super) fn verify(&self, place: &Place<'_>) -> Done {
+    pub(super) fn verify(&self, place: &Workplace<'_>) -> Done {
         let verify = self
             .order
             .node
@@ -94,19 +103,19 @@ fn judge(
     pattern: Option<&str>,
     causes: [Cause; 3],
 ) -> Done {
-    if let Some(ending) = cut_short(exit, name, causes[0]) {
+    let program = || Program::Command(name.into());
+    if let Some(ending) = cut_short(exit, program(), causes[0]) {
         return Ok(ending);
     }
-    let (cause, reason) = match pattern {
-        _ if exit.code() != Some(expected) => (causes[1], format!("{name} {exit}")),
-        Some(pattern) if !output_matches(pattern, &job.stdout())? => {
-            (causes[2], format!("the output of {name} does not match `{pattern}`"))
-        }
-        _ => return Ok(Ending::Passed { basis: Basis::Verified, detail: None }),
+    let (cause, missed) = match pattern {
+        _ if exit.code() != Some(expected) => (causes[1], None),
+        Some(pattern) if !output_matches(pattern, &job.stdout())? => (causes[2], Some(pattern)),
+        Some(_) | None => return Ok(Ending::Passed { basis: Basis::Verified, detail: None }),
+    };
+    let why = |last| match missed {
+        Some(pattern) => Setback::OutputMismatch { command: name.into(), pattern: pattern.into(), last },
+        None => Setback::Ended { program: program(), exit: exit.to_string(), last },
     };
     let output = tail(&job.stdout(), MOST_SHOWN)?;
-    let evidence = format!("{reason}. The end of its output:\n\n{output}");
-    let last =
-        output.trim_end().lines().last().map_or(String::new(), |line| format!(": {}", clip(line, 200)));
-    Ok(Ending::judged(cause, reason + &last, evidence))
+    Ok(Ending::judged(cause, why(last_line(&output)), with_output(&reason(why(None)), &output)))
 }

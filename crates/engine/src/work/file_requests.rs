@@ -8,9 +8,10 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use proofrun_git::Repo;
+use proofrun_receipt::node::{AgentFault, Objection};
 use serde::Deserialize;
 
-use crate::Result;
+use crate::error::Result;
 
 const LABEL: &str = "PROOFRUN_FILES:";
 
@@ -29,14 +30,14 @@ pub(super) fn carry_out(
     cwd: &Path,
     repo: impl FnOnce() -> Result<Repo>,
     attempt: &Path,
-) -> Result<Result<(), String>> {
+) -> Result<Result<(), AgentFault>> {
     let mut lines = reply.lines().map(|line| line.trim_matches([' ', '`', '*', '-']));
     let Some(json) = lines.rfind(|line| line.starts_with(LABEL)).map(|line| &line[LABEL.len()..]) else {
         return Ok(Ok(()));
     };
     let request: Request = match serde_json::from_str(json.trim_start_matches([' ', '`', '*'])) {
         Ok(request) => request,
-        Err(error) => return Ok(Err(format!("its {LABEL} line could not be read: {error}"))),
+        Err(error) => return Ok(Err(AgentFault::FilesUnread { label: LABEL, error: error.to_string() })),
     };
     // Once begun, a repeat after a crash only finishes what is left.
     let begun = attempt.join("files-begun");
@@ -45,7 +46,7 @@ pub(super) fn carry_out(
         let sources = request.delete.iter().chain(request.moves.keys()).map(|path| (path, true));
         for (path, exists) in sources.chain(request.moves.values().map(|path| (path, false))) {
             if let Some(why) = objection(&repo, &cwd.join(path), exists)? {
-                return Ok(Err(format!("it asked to delete or move {}, which {why}", path.display())));
+                return Ok(Err(AgentFault::FileRefused(path.display().to_string(), why)));
             }
         }
         fs::write(&begun, "")?;
@@ -60,29 +61,29 @@ pub(super) fn carry_out(
         }
         request.delete.iter().map(|path| cwd.join(path)).filter(present).try_for_each(fs::remove_file)
     };
-    Ok(done().map_err(|error| format!("its files could not be deleted or moved: {error}")))
+    Ok(done().map_err(|error| AgentFault::FilesFailed(error.to_string())))
 }
 
 /// Why `path` may not be touched. `exists` says whether it should be there already.
-fn objection(repo: &Repo, path: &Path, exists: bool) -> Result<Option<&'static str>> {
-    let Ok(inside) = path.strip_prefix(repo.root()) else { return Ok(Some("is outside the repository")) };
+fn objection(repo: &Repo, path: &Path, exists: bool) -> Result<Option<Objection>> {
+    let Ok(inside) = path.strip_prefix(repo.root()) else { return Ok(Some(Objection::Outside)) };
     let plain =
         |part: Component<'_>| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git"));
     let mut folders = path.ancestors().skip(1).take_while(|folder| *folder != repo.root());
     let found = path.symlink_metadata().ok();
     Ok(if !inside.components().all(plain) {
-        Some("leads through `..` or `.git`")
+        Some(Objection::Roundabout)
     } else if folders.any(|folder| folder.is_symlink() || folder.join(".git").exists()) {
-        Some("is behind a link or in another repository")
+        Some(Objection::Linked)
     } else if found.as_ref().is_some_and(fs::Metadata::is_dir) {
-        Some("is a folder; each file must be named")
+        Some(Objection::Folder)
     } else if found.is_some() != exists {
-        Some(if exists { "does not exist" } else { "already exists" })
+        Some(if exists { Objection::Missing } else { Objection::Exists })
     } else if proofrun_check::HOST_FILES.iter().any(|name| inside.ends_with(name)) {
-        Some("is an agent's configuration")
+        Some(Objection::Configuration)
     } else {
         let ignored =
             repo.git(["check-ignore", "--quiet", "--"]).args([Path::new(".").join(inside)]).answer()?;
-        ignored.map(|_| "git ignores")
+        ignored.map(|_| Objection::Ignored)
     })
 }

@@ -4,10 +4,10 @@
 
 use proofrun_graph::{Agent, Statement};
 use proofrun_process::{STDIN, head};
-use proofrun_receipt::{Receipt, clip, digest, list};
+use proofrun_receipt::{clip, digest};
+use proofrun_run::FollowUp;
 
-use super::{Done, Place, Task};
-use crate::fold::FollowUp;
+use super::task::{Done, Task, Workplace};
 
 /// How much of another call's text a prompt quotes.
 const MOST_QUOTED: usize = 64_000;
@@ -43,25 +43,13 @@ fn offer(agent: &Agent) -> String {
     offer
 }
 
-fn state_of(receipt: &Receipt) -> String {
-    let nodes = receipt.run.iter().flat_map(|run| &run.nodes);
-    let failures = nodes.filter_map(|node| Some(format!("{}: {}", node.id, node.detail.as_ref()?)));
-    let files = receipt.checked.change.iter().map(|change| format!("Changed: {}", list(&change.files, 50)));
-    let command =
-        receipt.checked.command.iter().map(|run| format!("`{}` passed: {}", run.command, run.passed()));
-    let findings = receipt.checked.findings.iter().map(|finding| finding.message.clone());
-    let gaps =
-        Some(receipt.open_gaps()).filter(|gaps| !gaps.is_empty()).map(|gaps| format!("Not checked: {gaps}"));
-    files.chain(command).chain(failures).chain(findings).chain(gaps).collect::<Vec<_>>().join("\n")
-}
-
 impl Task<'_> {
     pub(super) fn reply_of(&self, node: &str, attempt: u32) -> String {
         head(&self.dir.reply(node, attempt), 8 << 20).unwrap_or_default()
     }
 
     /// `resumes` says whether the CLI continues the earlier conversation by itself.
-    pub(super) fn prompt(&self, agent: &Agent, place: &Place<'_>, resumes: bool) -> Done<String> {
+    pub(super) fn prompt(&self, agent: &Agent, place: &Workplace<'_>, resumes: bool) -> Done<String> {
         let order = self.order;
         let mut prompt = String::new();
         if let Some(earlier) = order.earlier.as_ref().filter(|_| !resumes) {
@@ -103,7 +91,7 @@ impl Task<'_> {
         Ok(prompt)
     }
 
-    fn task(&self, agent: &Agent, place: &Place<'_>) -> Done<String> {
+    fn task(&self, agent: &Agent, place: &Workplace<'_>) -> Done<String> {
         let order = self.order;
         let mut task = self.expand(&agent.prompt)? + agent.step.as_deref().unwrap_or_default();
         for (node, attempt) in order.follows.iter().filter_map(|node| Some((node, order.replies.get(node)?)))
@@ -111,9 +99,9 @@ impl Task<'_> {
             task += &quoted(&format!("Step {node} reported:"), &self.reply_of(node, *attempt));
         }
         if let Some(receipt) = &order.receipt {
-            task += &quoted("The engine found:", &state_of(receipt));
+            task += &quoted("The engine found:", &proofrun_report::so_far(receipt));
             if let Some(change) =
-                receipt.checked.change.as_ref().filter(|_| order.trees.contains_key(&place.root))
+                receipt.checked.change.as_ref().filter(|_| self.checked_trees(&place.root).is_some())
             {
                 let patch = self.dir.repo(&place.root)?.patch(&change.base, &change.head)?;
                 task += &quoted("The change:", &String::from_utf8_lossy(&patch));

@@ -4,11 +4,14 @@ use std::time::Duration;
 
 use proofrun_git::Git;
 use proofrun_graph::Ship;
-use proofrun_process::{Job, STDERR, create_private_dir, tail};
+use proofrun_process::{Access, Job, Network, STDERR, Writes, create_private_dir, tail};
+use proofrun_receipt::node::{Lapse, Shipped};
 use proofrun_receipt::{Basis, clip};
+use proofrun_report::{reason, shipped};
+use proofrun_run::Ending;
 
-use super::{Done, Fault, Lane, Task};
-use crate::Ending;
+use super::task::{Done, Fault, Task};
+use crate::lane::Lane;
 
 const TIMEOUT: Duration = Duration::from_secs(10 * 60);
 
@@ -21,21 +24,18 @@ impl Task<'_> {
             {
                 let check =
                     self.order.guards.first().map_or(&self.order.node.id, |guard| &guard.check).clone();
-                return Ok(Ending::Stale {
-                    check,
-                    reason: "the base moved, so the merge is another tree".into(),
-                });
+                return Ok(Ending::Stale { check, reason: reason(Lapse::BaseMoved) });
             }
             match ship {
-                Ship::Branch => break format!("left on branch {}", lane.branch),
+                Ship::Branch => break Shipped::Left { branch: lane.branch.clone() },
                 Ship::Pr => break self.open_pull_request(lane, &commit)?,
                 Ship::Merge if self.fast_forward(lane, &commit)? => {
-                    break format!("merged into {}", self.target()?);
+                    break Shipped::Merged { branch: self.target()?.into() };
                 }
                 Ship::Merge => lane.merge(&format!("refs/heads/{}", self.target()?), self.target()?)?,
             }
         };
-        Ok(Ending::Passed { basis: Basis::Approved, detail: Some(detail) })
+        Ok(Ending::Passed { basis: Basis::Approved, detail: Some(shipped(detail)) })
     }
 
     fn target(&self) -> Done<&str> {
@@ -76,12 +76,15 @@ impl Task<'_> {
     }
 
     /// `gh` itself refuses a second pull request for a branch, which covers a job that was lost.
-    fn open_pull_request(&self, lane: &Lane<'_>, commit: &str) -> Done<String> {
+    fn open_pull_request(&self, lane: &Lane<'_>, commit: &str) -> Done<Shipped> {
         let refspec = format!("{commit}:refs/heads/{}", lane.branch);
         let push = ["git", "-c", "core.hooksPath=/dev/null", "push", "--quiet", "origin", &refspec];
         self.deliver("push", &push, lane)?.map_err(|why| Fault::Node(format!("git push {why}")))?;
         let body = self.folder().join(format!("body-{}.md", self.order.line));
-        std::fs::write(&body, self.order.receipt.as_deref().map(self.host.markdown).unwrap_or_default())?;
+        std::fs::write(
+            &body,
+            self.order.receipt.as_deref().map(proofrun_report::markdown).unwrap_or_default(),
+        )?;
         let title = clip(self.order.launch.title.lines().next().unwrap_or_default(), 100);
         let body = body.to_string_lossy();
         let create = [
@@ -104,18 +107,19 @@ impl Task<'_> {
             Ok(said) | Err(said) => said,
         };
         let url = said.split_whitespace().rfind(|word| word.starts_with("http"));
-        Ok(format!("opened {}", url.unwrap_or("a pull request")))
+        Ok(Shipped::Opened { url: url.map(String::from) })
     }
 
     /// Runs a command that a stop does not cut short. The inner result is its output or its failure.
     fn deliver(&self, name: &str, argv: &[&str], lane: &Lane<'_>) -> Done<Result<String, String>> {
         create_private_dir(&self.folder())?;
         let folder = self.folder().join(format!("{name}-{}", self.order.line));
-        let mut job =
-            Job::new(&folder, argv.iter().map(|arg| (*arg).to_owned()).collect(), lane.repo.root(), TIMEOUT);
+        let argv = argv.iter().map(|arg| (*arg).to_owned()).collect();
+        let access =
+            Access::without_secrets(&self.host.env, Writes::within(lane.repo.common_dir()), Network::Open);
+        let mut job = Job::new(&folder, argv, lane.repo.root(), TIMEOUT, access);
         self.enlist(&mut job);
         (job.stop_file, job.separate_stderr) = (None, true);
-        job.unset(proofrun_process::MODEL_KEYS);
         let exit = self.host.runner.run(&job)?.exit;
         Ok(match exit.code() {
             Some(0) => Ok(tail(&job.stdout(), 2000)?),

@@ -7,26 +7,15 @@ mod format;
 mod run;
 mod verify;
 
+use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser};
-use proofrun_graph::Runtime;
+use proofrun_agents::Runtime;
 
 pub use self::agents::{AgentArgs, GoalArgs};
 pub use self::controls::ControlArgs;
 pub use self::format::Format;
 pub use self::run::{RunArgs, key_and_value};
 pub use self::verify::{VerifyArgs, not_blank};
-use crate::commands::Command;
-
-/// Runs coding agents unattended, and returns a change with a verdict that a person can trust.
-#[derive(Parser)]
-#[command(name = "proofrun", version, max_term_width = 110)]
-pub struct Cli {
-    #[command(flatten)]
-    pub shared: Shared,
-    #[command(subcommand)]
-    pub command: Command,
-}
 
 #[derive(Args, Clone, Default)]
 pub struct Shared {
@@ -39,6 +28,5 @@ pub struct Shared {
 }
 
 fn runtime() -> impl TypedValueParser<Value = Runtime> {
-    PossibleValuesParser::new(Runtime::ALL.map(Runtime::name))
-        .try_map(|name| Runtime::named(&name).ok_or("unknown"))
+    PossibleValuesParser::new(Runtime::names()).try_map(|name| Runtime::named(&name))
 }

@@ -2,8 +2,9 @@
 
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
-use proofrun_engine::{Commands, Leg};
+use proofrun_engine::Leg;
 use proofrun_process::Env;
+use proofrun_run::{Commands, Verify};
 
 use super::{VerifyArgs, not_blank};
 
@@ -40,7 +41,11 @@ pub struct RunArgs {
 impl RunArgs {
     pub fn commands(&self, env: &Env) -> Commands {
         Commands {
-            verify: self.verify.verify(),
+            verify: self
+                .verify
+                .verify_cmd
+                .clone()
+                .map(|command| Verify { command, timeout: self.verify.verify_timeout }),
             agent: self.agent_cmd.clone().or_else(|| env.get("PROOFRUN_AGENT_CMD").map(String::from)),
             setup: self.setup_cmd.clone(),
             notify: self.notify_cmd.clone(),

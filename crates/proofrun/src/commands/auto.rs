@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, value_parser};
-use proofrun_engine::{Launch, Leg, Origin};
-use proofrun_flows::Auto;
+use proofrun_engine::Leg;
+use proofrun_graph::flows::Auto;
 use proofrun_graph::{Node, json_in_prose, parse_plan};
-use proofrun_process::{create_private_dir, head};
+use proofrun_process::{create_private_dir, head, read_range};
 use proofrun_receipt::{Receipt, SCHEMA, shell_word};
+use proofrun_run::{Launch, Origin};
 use serde_json::json;
 
 use crate::args::{GoalArgs, key_and_value, not_blank};
@@ -72,7 +73,7 @@ impl FlowArgs {
         let auto = self.auto();
         let launch = launch::describe_goal(context, &self.goal, origin, goal, auto.graph(), question)?;
         let verify = self.goal.agents.run.verify.verify_cmd.as_deref();
-        Ok(Launch { inputs: auto.inputs(goal, verify, launch::instructions(context)?), ..launch })
+        Ok(Launch { inputs: auto.inputs(goal, verify, launch::instructions(&context.cwd)?), ..launch })
     }
 
     /// Calls only the planner, and gives its steps.
@@ -86,12 +87,12 @@ impl FlowArgs {
         let planning = Launch { graph: self.auto().planner(), ..launch.clone() };
         let leg = Leg { until: Some("plan".into()), ..leg.clone() };
         let scratch = launch::scratch(context, planning, &leg, try_verify)?;
-        Ok((scratch.held.state.plan().cloned().collect(), scratch))
+        Ok((scratch.held.run.plan().cloned().collect(), scratch))
     }
 }
 
 pub fn run(args: &AutoArgs, context: &Context) -> Result {
-    let question = Question::for_goal(context, &args.flow.goal)?;
+    let question = args.question(context)?;
     if question.record.answer.is_none() {
         return question.refuse(context, "auto");
     }
@@ -129,7 +130,7 @@ pub fn execute(args: &AutoArgs, context: &Context, question: &Question) -> Resul
 }
 
 fn saved_plan(file: &Path, auto: &Auto) -> Result<Vec<Node>> {
-    let bytes = launch::read_named(file, MOST_PLAN)
+    let bytes = read_range(file, 0, MOST_PLAN)
         .map_err(|error| usage(format!("cannot read {}: {}", file.display(), error.kind())))?;
     parse_plan(&encoding_rs::UTF_8.decode(&bytes).0, &auto.ceiling()).map_err(|faults| {
         usage(format!("the plan in {} is refused:\n  {}", file.display(), faults.join("\n  ")))
@@ -141,14 +142,14 @@ fn preview(args: &AutoArgs, context: &Context, question: &Question) -> Result {
     screens::billing(&launch, &context.env).iter().for_each(|line| terminal::note(line));
     let (steps, Scratch { held, receipt, .. }) =
         &args.flow.preview(context, &launch, &args.flow.goal.agents.run.leg(), question.tries_verify())?;
-    let attempt = held.state.attempt("plan").filter(|_| !steps.is_empty());
+    let attempt = held.run.attempt("plan").filter(|_| !steps.is_empty());
     let attempt = attempt.ok_or_else(|| Failure {
         code: receipt.verdict.into(),
         message: format!("no plan was made. {}", receipt.headline),
     })?;
     let plan = json_in_prose(&head(&held.dir.reply("plan", attempt.number), MOST_PLAN)?, "nodes")
         .unwrap_or_default();
-    let file = context.home.join("plans").join(format!("{}.json", held.state.launch.id));
+    let file = context.home.join("plans").join(format!("{}.json", held.run.launch.id));
     create_private_dir(&context.home.join("plans"))?;
     std::fs::write(&file, format!("{plan:#}\n"))?;
 
@@ -159,7 +160,7 @@ fn preview(args: &AutoArgs, context: &Context, question: &Question) -> Result {
         .collect();
     let next = format!("No run was made. To run this plan, edited or not: proofrun {}", again.join(" "));
     if context.shared.json {
-        let (nodes, cost) = (&plan["nodes"], held.state.spend().usd());
+        let (nodes, cost) = (&plan["nodes"], held.run.spend().usd());
         terminal::json(
             &json!({"schema": SCHEMA, "nodes": nodes, "file": file, "cost_usd": cost, "next_action": next}),
         );

@@ -3,10 +3,11 @@
 use std::io::{self, IsTerminal};
 
 use clap::Args;
-use proofrun_engine::{Launch, Leg, Origin};
-use proofrun_flows::{Routed, Turn, history, route, router};
+use proofrun_engine::Leg;
+use proofrun_graph::flows::{Routed, Turn, history, route, router};
 use proofrun_process::head;
 use proofrun_receipt::{Answer, Verdict};
+use proofrun_run::{Launch, Origin};
 use rustyline::DefaultEditor;
 
 use super::auto::FlowArgs;
@@ -76,10 +77,10 @@ impl Chat<'_> {
         turn.inputs.extend([("message".into(), said.into()), ("history".into(), history(&self.turns))]);
         let first = self.turns.is_empty() && self.question.tries_verify();
         let routed = launch::scratch(self.context, turn, &self.leg(), first)?;
-        self.spend(routed.held.state.spend().known_usd);
+        self.spend(routed.held.run.spend().known_usd);
         let attempt = routed
             .held
-            .state
+            .run
             .attempt("chat")
             .filter(|_| routed.receipt.verdict.is_some_and(|v| v != Verdict::Failed));
         let reply = match attempt {
@@ -106,8 +107,8 @@ impl Chat<'_> {
         launch.inputs.insert("goal".into(), goal.into());
         let planning = Launch { calls_before: self.plans, ..launch.clone() };
         let (steps, planned) = self.flow.preview(self.context, &planning, &self.leg(), false)?;
-        let spent = planned.held.state.spend();
-        self.plans = planned.held.state.attempt("plan").map_or(self.plans, |attempt| attempt.number);
+        let spent = planned.held.run.spend();
+        self.plans = planned.held.run.attempt("plan").map_or(self.plans, |attempt| attempt.number);
         self.spend(spent.known_usd);
         if steps.is_empty() {
             terminal::say(&planned.receipt.headline);

@@ -1,9 +1,9 @@
 //! `proofrun check`: judge a branch or a working tree, with no model.
 
 use clap::Args;
-use proofrun_check::{OPT_OUT_FLAG, Request, Signal};
+use proofrun_check::{OPT_OUT_FLAG, Request};
 use proofrun_git::Repo;
-use proofrun_receipt::{Actor, Level, Progress, Reason, Receipt, Verdict, shell_word};
+use proofrun_receipt::{Actor, Next, Parent, Progress, shell_word, typed_flags};
 
 use crate::args::{ControlArgs, Format, VerifyArgs};
 use crate::context::Context;
@@ -41,10 +41,11 @@ pub fn run(args: &CheckArgs, context: &Context) -> Result {
     }
     let repo = Repo::discover(&context.cwd).map_err(usage)?;
     let repo = repo.ok_or_else(|| usage("`check` compares revisions, so run it inside a git repository"))?;
-    let head = commit(&repo, "--head", args.head.as_deref().unwrap_or("HEAD"))?;
+    let revision = args.head.as_deref().unwrap_or("HEAD");
+    let head = commit(&repo, "--head", revision)?;
+    let parent = parent(&repo, revision, &head)?;
     let base = merge_base(&repo, args.base.as_deref(), &head)?;
-    let tree = |commit: &str| repo.git(["rev-parse", &format!("{commit}^{{tree}}")]).text();
-    let head = if args.head.is_some() { tree(&head)? } else { repo.snapshot()? };
+    let head = if args.head.is_some() { repo.tree_of(&head)? } else { repo.snapshot()? };
 
     let verify = args.verify.verify();
     let question = Question::ask(context, Some(&repo), verify.is_some(), args.accept_no_build_evidence)?;
@@ -52,25 +53,26 @@ pub fn run(args: &CheckArgs, context: &Context) -> Result {
     if let (Err(failure), Some(_)) = (question.log(context, "check", "unanswered"), &verify) {
         return Err(failure);
     }
-    let Question { signals, record } = question;
     let logs = tempfile::Builder::new().prefix("proofrun-check").tempdir()?;
     let mut checked = proofrun_check::check(&Request {
         repo: &repo,
         folder: &context.cwd,
-        base: &tree(&base)?,
+        base: &repo.tree_of(&base)?,
         head: &head,
         head_is_working_tree: args.head.is_none(),
-        build_evidence: Some(&record),
+        build_evidence: Some(&question.record),
         verify: verify.as_ref(),
         options: &args.controls.options(),
         agent_windows: &[],
+        findings: &[],
         runner: &context.runner,
         env: &context.env,
         stop_file: None,
         logs: logs.path(),
         cache: &context.home.join("cache"),
-        progress: &terminal::note,
+        progress: &|activity| terminal::note(&proofrun_report::activity(activity)),
     })
+    .map(proofrun_report::worded)
     .map_err(|error| match error {
         proofrun_check::Error::Policy(message) => usage(message),
         other => other.into(),
@@ -82,8 +84,8 @@ pub fn run(args: &CheckArgs, context: &Context) -> Result {
         }
         _ => {}
     }
-    let mut receipt = Receipt::new(Progress::Complete, None, Some(record), checked);
-    receipt.next_action = next_action(&receipt, args, &signals);
+    let next = Next::Recheck { again: args.retyped(), suggestion: question.suggestion(), parent };
+    let receipt = proofrun_report::receipt(Progress::Complete, None, Some(question.record), checked, &next);
     Ok(context.conclude_as(args.format, &receipt))
 }
 
@@ -120,57 +122,36 @@ fn default_branch(repo: &Repo) -> Result<&'static str> {
     Err(usage(format!("found no default branch to compare with; name one with --base{fetch}")))
 }
 
-fn next_action(receipt: &Receipt, args: &CheckArgs, signals: &[Signal]) -> String {
-    let checked = &receipt.checked;
-    let open = |reason| checked.ledger.open_gaps().any(|gap| gap.reason == reason);
-    let again = args.retyped();
-    let approve = format!("{again} --approve {}", receipt.approval.as_deref().unwrap_or_default());
-    match receipt.verdict {
-        Some(Verdict::Passed) => "Nothing is open; the change is ready to merge.".into(),
-        Some(Verdict::Failed)
-            if checked
-                .findings
-                .iter()
-                .any(|finding| finding.remedy.is_some() && finding.level == Level::Block) =>
-        {
-            format!("Declare the controls shown, or take the tool out, then run: {again}")
-        }
-        Some(Verdict::Review) if checked.ledger.open_gaps().next().is_some() => {
-            format!("Read the findings and {}; to accept them all, run: {approve}", receipt.open_gaps())
-        }
-        Some(Verdict::Review) => format!("Read the findings; if they are intended, run: {approve}"),
-        Some(Verdict::Unproven) if open(Reason::NoCommand) => {
-            let guess = shell_word(signals.first().map_or("CMD", |signal| signal.suggestion));
-            let gaps = receipt.open_gaps();
-            format!(
-                "No command checked {gaps}; opt out with {OPT_OUT_FLAG}, or run: {again} --verify-cmd {guess}"
-            )
-        }
-        Some(Verdict::Unproven) if open(Reason::NoChange) => {
-            "Nothing differs from the base (no-change); for the last commit, add: --base HEAD~1".into()
-        }
-        Some(Verdict::Unproven) => format!("Close {}, or accept that with: {approve}", receipt.open_gaps()),
-        _ => format!("Fix what failed, then run: {again}"),
-    }
+/// The commit before `commit`, which the person calls `revision`.
+fn parent(repo: &Repo, revision: &str, commit: &str) -> Result<Parent> {
+    let name = shell_word(revision).into_owned() + "~1";
+    Ok(match repo.resolve(&format!("{commit}~1"))? {
+        Some(_) => Parent::Here(name),
+        None if is_shallow(repo) => Parent::Unfetched(name),
+        None => Parent::Absent,
+    })
 }
 
 impl CheckArgs {
     /// The command that reaches the same result again.
     fn retyped(&self) -> String {
-        let valued =
-            [("--base", &self.base), ("--head", &self.head), ("--verify-cmd", &self.verify.verify_cmd)];
+        let valued = typed_flags(&[
+            ("--base", self.base.as_ref()),
+            ("--head", self.head.as_ref()),
+            ("--verify-cmd", self.verify.verify_cmd.as_ref()),
+            (
+                "--controls-budget",
+                self.controls.controls_budget.map(|d| format!("{}ms", d.as_millis())).as_ref(),
+            ),
+        ]);
         let switches = [
             (OPT_OUT_FLAG, self.accept_no_build_evidence),
             ("--no-controls", self.controls.no_controls),
             ("--require executed", self.controls.require.is_some()),
             ("--strict", self.controls.strict),
         ];
-        let mut words = vec!["proofrun check".to_owned()];
-        words.extend(
-            valued.iter().filter_map(|(flag, v)| Some(format!("{flag} {}", shell_word(v.as_ref()?)))),
-        );
-        words.extend(switches.iter().filter(|(_, on)| *on).map(|(flag, _)| (*flag).to_owned()));
-        words.extend(self.controls.controls_budget.map(|d| format!("--controls-budget {}ms", d.as_millis())));
-        words.join(" ")
+        let switches: String =
+            switches.iter().filter(|(_, on)| *on).map(|(flag, _)| format!(" {flag}")).collect();
+        format!("proofrun check{valued}{switches}")
     }
 }

@@ -21,8 +21,8 @@ enum Target {
     Man,
 }
 
-pub fn run(args: &CompletionsArgs) -> Result {
-    let (mut command, mut out) = (help::command(), Vec::new());
+pub fn run(args: &CompletionsArgs, mut command: clap::Command) -> Result {
+    let mut out = Vec::new();
     match args.shell {
         Target::Bash => generate(Shell::Bash, &mut command, "proofrun", &mut out),
         Target::Zsh => generate(Shell::Zsh, &mut command, "proofrun", &mut out),

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use clap::Parser;
+use proofrun_agents::Runtime;
 use proofrun_git::Git;
-use proofrun_graph::Runtime;
 use proofrun_process::Runner;
 use proofrun_receipt::{Receipt, Verdict, shell_word};
 

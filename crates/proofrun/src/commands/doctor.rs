@@ -1,7 +1,6 @@
 //! `proofrun doctor`: what is installed, beside what was tested. It calls no model.
 
-use proofrun_agents::facts;
-use proofrun_graph::Runtime;
+use proofrun_agents::CLIS;
 use proofrun_receipt::SCHEMA;
 use serde::Serialize;
 
@@ -48,17 +47,15 @@ pub fn run(context: &Context) -> Result {
             note: note.into(),
         });
     }
-    for (name, facts) in
-        Runtime::ALL.into_iter().filter_map(|runtime| Some((runtime.name(), facts(runtime)?)))
-    {
-        let installed = found(name)?;
-        let keys: Vec<_> = facts.keys.iter().copied().filter(|key| context.env.get(key).is_some()).collect();
+    for cli in CLIS {
+        let installed = found(cli.name)?;
+        let keys: Vec<_> = cli.keys.iter().copied().filter(|key| context.env.get(key).is_some()).collect();
         let note = match (&installed, &keys[..]) {
-            (None, _) => format!("npm install -g {}", facts.package),
+            (None, _) => cli.install.into(),
             (_, []) => "uses its saved login".into(),
             _ => format!("bills {}", keys.join(", ")),
         };
-        programs.push(Program { name, installed, tested: Some(facts.tested_version), keys, note });
+        programs.push(Program { name: cli.name, installed, tested: Some(cli.tested_version), keys, note });
     }
     let git = programs[0]
         .installed

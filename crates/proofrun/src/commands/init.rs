@@ -5,6 +5,7 @@ use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 
 use clap::Args;
+use proofrun_agents::Runtime;
 use proofrun_receipt::SCHEMA;
 
 use crate::context::Context;
@@ -19,9 +20,11 @@ pub struct InitArgs {
 
 pub fn run(args: &InitArgs, context: &Context) -> Result {
     let graphs = args.folder.clone().unwrap_or_default().join("graphs");
-    let schema = format!("{:#}\n", proofrun_graph::schema());
+    let schema = format!("{:#}\n", proofrun_graph::schema(&Runtime::names()));
     let (mut written, mut kept) = (Vec::new(), Vec::new());
-    for (name, text) in proofrun_flows::EXAMPLES.iter().chain(&[("graph.schema.json", schema.as_str())]) {
+    for (name, text) in
+        proofrun_graph::flows::EXAMPLES.iter().chain(&[("graph.schema.json", schema.as_str())])
+    {
         let path = graphs.join(name);
         let file =
             fs::create_dir_all(path.parent().unwrap_or(&graphs)).and_then(|()| File::create_new(&path));

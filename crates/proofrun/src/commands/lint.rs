@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use proofrun_agents::Runtime;
 use proofrun_graph::Loaded;
 use proofrun_receipt::{SCHEMA, count};
 
 use crate::context::Context;
 use crate::exit::{Code, Result};
-use crate::{launch, terminal};
+use crate::terminal;
 
 #[derive(Args)]
 pub struct LintArgs {
@@ -17,7 +18,7 @@ pub struct LintArgs {
 }
 
 pub fn load(path: &Path) -> Loaded {
-    proofrun_graph::load(path, &launch::read_named)
+    proofrun_graph::load(path, &|file, most| proofrun_process::read_range(file, 0, most), &Runtime::names())
 }
 
 pub fn run(args: &LintArgs, context: &Context) -> Result {

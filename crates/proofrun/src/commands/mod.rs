@@ -20,11 +20,22 @@ mod tools;
 mod undo;
 mod watch;
 
-use clap::Subcommand;
+use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::args::Shared;
 use crate::context::Context;
 use crate::exit::{Code, Result};
-use crate::terminal;
+use crate::{help, terminal};
+
+/// Runs coding agents unattended, and returns a change with a verdict that a person can trust.
+#[derive(Parser)]
+#[command(name = "proofrun", version, max_term_width = 110)]
+pub struct Cli {
+    #[command(flatten)]
+    pub shared: Shared,
+    #[command(subcommand)]
+    pub command: Command,
+}
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -70,6 +81,10 @@ pub enum Command {
     Tools(tools::ToolsArgs),
 }
 
+pub fn definition() -> clap::Command {
+    help::with_examples(Cli::command())
+}
+
 pub fn dispatch(command: Command, context: &Context) -> Result {
     match command {
         Command::Auto(args) => auto::run(&args, context),
@@ -86,7 +101,7 @@ pub fn dispatch(command: Command, context: &Context) -> Result {
         Command::Lint(args) => lint::run(&args, context),
         Command::Outcome(args) => outcome::run(&args, context),
         Command::Init(args) => init::run(&args, context),
-        Command::Completions(args) => completions::run(&args),
+        Command::Completions(args) => completions::run(&args, definition()),
         Command::Doctor => doctor::run(context),
         Command::Demo => demo::run(context),
         Command::Version => {

@@ -3,9 +3,11 @@
 use std::time::Duration;
 
 use clap::{ArgGroup, Args};
-use proofrun_engine::{Answer, Commands, Held, Leg, RunDir, State, Tail};
+use proofrun_agents::Runtime;
+use proofrun_engine::{Held, Leg, RunDir};
 use proofrun_graph::{Kind, suggest};
-use proofrun_receipt::{Actor, Status, WaitKind, list};
+use proofrun_receipt::{Actor, Status, WaitKind, list, typed_flags};
+use proofrun_run::{Answer, Commands, Run};
 
 use crate::args::RunArgs;
 use crate::context::Context;
@@ -37,7 +39,7 @@ pub struct ResumeArgs {
 pub fn run(args: &ResumeArgs, context: &Context) -> Result {
     let dir = context.store().find(&args.run)?;
     if let Some(held) = dir.hold()? {
-        let answer = args.answer(&held.state, context.actor());
+        let answer = args.answer(&held.run, context.actor());
         return match answer? {
             Some(answer) if answer.actor == Actor::Agent => {
                 drop(held);
@@ -63,7 +65,7 @@ fn refuse(dir: &RunDir, answer: &Answer) -> Result {
 }
 
 impl ResumeArgs {
-    fn answer(&self, state: &State, actor: Actor) -> Result<Option<Answer>> {
+    fn answer(&self, state: &Run, actor: Actor) -> Result<Option<Answer>> {
         let Some(named) = self.approve.as_ref().or(self.reject.as_ref()) else { return Ok(None) };
         let mut waiting = state.waiting();
         waiting.retain(|wait| wait.kind != WaitKind::Limit);
@@ -85,8 +87,14 @@ impl ResumeArgs {
         Ok(Some(Answer { node: node.clone(), asked, approve: self.approve.is_some(), note, actor }))
     }
 
+    fn retyped(&self) -> String {
+        let (approve, reject, note) = (self.approve.as_ref(), self.reject.as_ref(), self.note.as_ref());
+        typed_flags(&[("--approve", approve), ("--reject", reject), ("--note", note)])
+            + if self.retry_failed { " --retry-failed" } else { "" }
+    }
+
     /// The commands of this leg. Only a graph file's run may fall back on those that it stored.
-    fn commands(&self, state: &State, context: &Context) -> Commands {
+    fn commands(&self, state: &Run, context: &Context) -> Commands {
         let given = self.rest.commands(&context.env);
         let stored =
             if state.launch.is_planned() { Commands::default() } else { state.launch.commands.clone() };
@@ -101,7 +109,7 @@ impl ResumeArgs {
 
 fn go_on(args: &ResumeArgs, context: &Context, mut held: Held, answer: Option<Answer>) -> Result {
     held.read_inbox()?;
-    let (state, launch) = (&held.state, &held.state.launch);
+    let (state, launch) = (&held.run, &held.run.launch);
     let receipt = state.receipt(false);
     let retries = args.retry_failed && receipt.verdict == Some(proofrun_receipt::Verdict::Failed);
     if state.is_finished() && !retries {
@@ -115,10 +123,11 @@ fn go_on(args: &ResumeArgs, context: &Context, mut held: Held, answer: Option<An
             "this planned run's journal holds a command or an unconfined agent, so it was altered",
         ));
     }
-    if !launch.folder.is_dir() {
-        return Err(usage(format!("the run began in {}, which is gone", launch.folder.display())));
+    if !state.site.folder.is_dir() {
+        return Err(usage(format!("the run began in {}, which is gone", state.site.folder.display())));
     }
-    if let Some((named, own)) = context.shared.runtime.zip(launch.runtime).filter(|(named, own)| named != own)
+    if let Some((named, own)) =
+        context.shared.runtime.zip(launch.runtime.as_ref()).filter(|(named, own)| named.name() != *own)
     {
         return Err(usage(format!("this run uses {own}, and cannot go on with {named}")));
     }
@@ -136,28 +145,19 @@ fn go_on(args: &ResumeArgs, context: &Context, mut held: Held, answer: Option<An
     {
         terminal::note("warning: this run has no check, so --verify-cmd is not used");
     }
-    for runtime in ahead.runtimes_ahead() {
+    for name in ahead.runtimes_ahead() {
+        let runtime = Runtime::named(name)?;
         runtimes::fits(runtime, &host.commands, leg.budget_usd)?;
         runtimes::require(context, runtime)?;
     }
     Ok(context.conclude(&launch::drive(context, &mut held, &leg, &host, true)?))
 }
 
-impl ResumeArgs {
-    fn retyped(&self) -> String {
-        let valued = [("--approve", &self.approve), ("--reject", &self.reject), ("--note", &self.note)];
-        let valued = valued
-            .iter()
-            .filter_map(|(flag, v)| Some(format!("{flag} {}", proofrun_receipt::shell_word(v.as_ref()?))));
-        valued.chain(self.retry_failed.then(|| "--retry-failed".into())).collect::<Vec<_>>().join(" ")
-    }
-}
-
 /// Gives the answer to the engine that holds the run, and reports where the run then comes to rest.
 fn hand_over(args: &ResumeArgs, context: &Context, dir: &RunDir, answer: &Answer) -> Result {
     dir.post(answer)?;
     terminal::note("The run is live in another process, which takes the answer");
-    let mut tail = Tail::new(&dir.journal());
+    let mut tail = dir.tail();
     loop {
         std::thread::sleep(Duration::from_millis(100));
         if !dir.is_live()

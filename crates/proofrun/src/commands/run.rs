@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use proofrun_engine::{Launch, Origin};
-use proofrun_flows::{append_checks, bind_inputs, join_lanes};
-use proofrun_graph::{Edges, Graph, Kind, Node, PermissionMode, Runtime};
+use proofrun_agents::Runtime;
+use proofrun_graph::flows::{append_checks, bind_inputs, join_lanes};
+use proofrun_graph::{Edges, Graph, Kind, Node, PermissionMode};
 use proofrun_receipt::{SCHEMA, name_of};
+use proofrun_run::{Launch, Origin};
 
 use super::lint;
 use crate::args::{AgentArgs, key_and_value};
@@ -90,7 +91,7 @@ fn grants(node: &Node, verify: Option<&str>, runtime: Option<Runtime>) -> Vec<St
                 (_, tools) if tools.is_empty() => "may use what your own settings allow".into(),
                 (_, tools) => format!("may use {tools}"),
             };
-            let name = agent.runtime.or(runtime).map_or("an agent", Runtime::name);
+            let name = agent.runtime.as_deref().or(runtime.map(Runtime::name)).unwrap_or("an agent");
             format!("{name} in mode {} {tools}", name_of(&agent.permission_mode))
         }
         Kind::Command { run } => format!("runs: {}", run.trim()),

@@ -3,9 +3,9 @@
 use std::io::{self, IsTerminal};
 use std::process::{Command, Stdio};
 
+use crate::dashboard::Dashboard;
 use clap::Args;
 use proofrun_receipt::{Actor, SCHEMA};
-use proofrun_web::Dashboard;
 
 use crate::context::Context;
 use crate::exit::{Code, Result, usage};

@@ -6,12 +6,13 @@ use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use proofrun_agents::{Entry, each_line, transcript};
-use proofrun_engine::{RunDir, State};
-use proofrun_graph::{Runtime, suggest};
+use proofrun_agents::{Entry, Runtime, each_line};
+use proofrun_engine::RunDir;
+use proofrun_graph::suggest;
 use proofrun_process::{STDERR, STDIN, STDOUT, tail};
 use proofrun_receipt::{Receipt, SCHEMA};
 use proofrun_report::plain;
+use proofrun_run::Run;
 use serde_json::json;
 
 use crate::args::Format;
@@ -56,19 +57,19 @@ pub fn run(args: &ShowArgs, context: &Context) -> Result {
     match &args.node {
         Some(node) => show_node(&dir, &state, &state.receipt(live), node, context.shared.json)?,
         None if args.diff && context.shared.json => {
-            terminal::json(&json!({"schema": SCHEMA, "diff": dir.patch(&state)?}))
+            terminal::json(&json!({"schema": SCHEMA, "diff": proofrun_engine::patch(&dir, &state)?}))
         }
         // A pipe gets the exact patch, so that `git apply` takes it.
         None if args.diff && !std::io::IsTerminal::is_terminal(&std::io::stdout()) => {
-            terminal::rendered(&dir.patch(&state)?)
+            terminal::rendered(&proofrun_engine::patch(&dir, &state)?)
         }
-        None if args.diff => terminal::rendered(&plain(&dir.patch(&state)?)),
+        None if args.diff => terminal::rendered(&plain(&proofrun_engine::patch(&dir, &state)?)),
         None => _ = context.conclude_as(args.format, &state.receipt(live)),
     }
     Ok(Code::Passed)
 }
 
-fn show_node(dir: &RunDir, state: &State, receipt: &Receipt, id: &str, as_json: bool) -> Result<()> {
+fn show_node(dir: &RunDir, state: &Run, receipt: &Receipt, id: &str, as_json: bool) -> Result<()> {
     let nodes = receipt.run.as_ref().map_or(&[][..], |run| &run.nodes);
     let (Some(summary), Some(latest)) = (nodes.iter().find(|node| node.id == id), state.attempt(id)) else {
         return Err(usage(format!(
@@ -76,7 +77,7 @@ fn show_node(dir: &RunDir, state: &State, receipt: &Receipt, id: &str, as_json: 
             suggest(id, nodes.iter().map(|node| node.id.as_str()))
         )));
     };
-    let runtime = latest.runtime.unwrap_or(Runtime::Command);
+    let runtime = latest.runtime.map_or(Ok(Runtime::Command), Runtime::named)?;
     let folders = (1..=latest.number)
         .map(|number| (number, dir.attempt(id, number)))
         .filter(|(_, folder)| folder.exists());
@@ -104,7 +105,7 @@ fn print_transcript(runtime: Runtime, capture: &Path) -> Result<()> {
     let Ok(file) = File::open(capture) else { return Ok(()) };
     let mut open_line = false;
     each_line(BufReader::new(file), |line| {
-        for entry in transcript(runtime, line) {
+        for entry in runtime.transcript(line) {
             if std::mem::replace(&mut open_line, matches!(entry, Entry::Saying(_))) && !open_line {
                 terminal::say("");
             }

@@ -2,10 +2,11 @@
 
 use clap::builder::PossibleValuesParser;
 use clap::{Args, ValueEnum};
-use proofrun_engine::{Launch, Leg, Origin};
-use proofrun_flows::{STAGES, Start};
+use proofrun_engine::Leg;
 use proofrun_git::Repo;
 use proofrun_graph::Ship;
+use proofrun_graph::flows::{STAGES, Start};
+use proofrun_run::{Launch, Origin};
 
 use crate::args::{GoalArgs, not_blank};
 use crate::context::Context;
@@ -65,8 +66,10 @@ pub fn run(args: &StartArgs, context: &Context) -> Result {
     can_ship(ship, context)?;
     let (supervised, extra_tools) = (args.mode == Mode::Supervise, args.rest.allow_tool.clone());
     let graph = Start { supervised, ship, max_repairs: args.max_repairs, extra_tools }.graph();
-    let inputs =
-        [("goal".to_owned(), args.goal.clone()), ("instructions".to_owned(), launch::instructions(context)?)];
+    let inputs = [
+        ("goal".to_owned(), args.goal.clone()),
+        ("instructions".to_owned(), launch::instructions(&context.cwd)?),
+    ];
     let launch = launch::describe_goal(context, &args.rest, Origin::Start, &args.goal, graph, &question)?;
     question.log(context, "start", "refused")?;
     let leg = Leg { until: args.until.clone(), ..args.rest.agents.run.leg() };

@@ -3,8 +3,9 @@
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use proofrun_engine::{Commands, Leg};
+use proofrun_engine::Leg;
 use proofrun_receipt::Status;
+use proofrun_run::Commands;
 
 use crate::context::Context;
 use crate::exit::{Code, Failure, Result};
@@ -33,7 +34,7 @@ pub fn run(args: &StopArgs, context: &Context) -> Result {
             }
         }
     };
-    let mut receipt = held.state.receipt(false);
+    let mut receipt = held.run.receipt(false);
     if receipt.run.as_ref().is_some_and(|run| run.status == Status::Abandoned) {
         let host = launch::host(context, Commands::default())?;
         receipt = launch::drive(context, &mut held, &Leg { stop: true, ..Leg::default() }, &host, false)?;
@@ -43,7 +44,7 @@ pub fn run(args: &StopArgs, context: &Context) -> Result {
     } else {
         terminal::say(&format!(
             "Nothing of run {} is running. {}\n{}",
-            held.state.launch.id, receipt.headline, receipt.next_action
+            held.run.launch.id, receipt.headline, receipt.next_action
         ));
     }
     Ok(Code::Passed)

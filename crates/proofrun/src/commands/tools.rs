@@ -24,11 +24,12 @@ pub fn run(args: &ToolsArgs, context: &Context) -> Result {
     let (folder, entries) = Folder::open(&context.cwd.join(&args.path))
         .map_err(|error| usage(format!("cannot read {}: {error}", args.path.display())))?;
     let store = Store::new(folder);
-    let found =
-        proofrun_surface::inventory(&Snapshot::new(&store, entries)).map_err(|error| match error {
+    let found = proofrun_surface::inventory(&Snapshot::new(&store, entries))
+        .map_err(|error| match error {
             Error::Policy(message) => usage(message),
             other => other.into(),
-        })?;
+        })?
+        .map(proofrun_report::words);
     if context.shared.json {
         let Inventory { tools, grants, ledger } = &found;
         let gap_count = ledger.excluded().len();
@@ -44,15 +45,15 @@ pub fn run(args: &ToolsArgs, context: &Context) -> Result {
 fn text(found: &Inventory) -> String {
     let gaps = found.ledger.excluded();
     let tools = found.tools.iter().map(|tool| {
-        [tool.name.clone(), name_of(&tool.effect), tool.source_ref.clone(), list(&tool.params, 4)]
+        [tool.name.clone(), name_of(&tool.effect), tool.source_ref.to_string(), list(&tool.params, 4)]
     });
     let grants = found.grants.iter().map(|grant| {
         let what = format!("{} {}", grant.name, grant.value);
-        [name_of(&grant.host), name_of(&grant.kind), grant.source_ref.clone(), what]
+        [name_of(&grant.host), name_of(&grant.kind), grant.source_ref.to_string(), what]
     });
     let unread = gaps.iter().map(|gap| {
-        let place = gap.source_ref.as_ref().unwrap_or(&gap.subject);
-        [place.clone(), name_of(&gap.reason), gap.detail.clone().unwrap_or_default()]
+        let place = gap.source_ref.as_ref().map_or_else(|| gap.subject.clone(), ToString::to_string);
+        [place, name_of(&gap.reason), gap.detail.clone().unwrap_or_default()]
     });
     let read = tally(found.ledger.analysed().iter().map(|entry| entry.how));
     format!(

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::time::Duration;
 
 use clap::Args;
-use proofrun_engine::{Tail, Update};
+use proofrun_engine::Update;
 
 use crate::context::Context;
 use crate::exit::Result;
@@ -24,7 +24,7 @@ pub fn run(args: &WatchArgs, context: &Context) -> Result {
     let dir = context.store().find(&args.run)?;
     let patient = args.wait || io::stdout().is_terminal();
     let print = if context.shared.json { terminal::note } else { terminal::say };
-    let (mut tail, mut progress) = (Tail::new(&dir.journal()), Progress::new(&context.env, false));
+    let (mut tail, mut progress) = (dir.tail(), Progress::new(&context.env, false));
     let mut told = false;
     loop {
         let live = dir.is_live();

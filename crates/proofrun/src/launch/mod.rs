@@ -1,20 +1,22 @@
 //! From flags to a run under way: what `auto`, `run`, `start`, `chat` and `resume` share.
 
+mod instructions;
 mod notify;
 pub mod question;
 pub mod runtimes;
 pub mod screens;
 
-use std::path::Path;
 use std::sync::Arc;
 
-use proofrun_engine::{Commands, Held, Host, Launch, Leg, Origin, Prelude, Store, begin};
-use proofrun_git::Repo;
+use proofrun_agents::Runtime;
+use proofrun_engine::{Held, Host, Leg, Prelude, Store, begin};
 use proofrun_graph::Graph;
 use proofrun_process::{Runner, create_private_dir, interruption};
 use proofrun_receipt::Receipt;
+use proofrun_run::{Commands, Launch, Origin};
 use tempfile::TempDir;
 
+pub use self::instructions::instructions;
 use self::notify::Notifier;
 use self::question::Question;
 use crate::args::{AgentArgs, GoalArgs};
@@ -29,7 +31,6 @@ pub fn host(context: &Context, commands: Commands) -> Result<Arc<Host>> {
         env: context.env.clone(),
         commands,
         cache: context.home.join("cache"),
-        markdown: proofrun_report::markdown,
     }))
 }
 
@@ -46,28 +47,26 @@ pub fn describe(
     let mut launch = Launch {
         origin,
         title: title.to_owned(),
-        folder: context.cwd.clone(),
-        runtime: context.shared.runtime,
         graph,
         model: args.model.clone(),
         saved_login: args.saved_login,
         budget_usd: args.run.budget_usd,
         commands: args.run.commands(&context.env),
-        check: args.controls.options(),
+        check: serde_json::from_value(serde_json::to_value(args.controls.options())?)?,
         ..Launch::default()
     };
-    let chosen = (needs_default && launch.runtime.is_none())
+    let chosen = (needs_default && context.shared.runtime.is_none())
         .then(|| runtimes::choose(context, &args.run))
         .transpose()?;
-    launch.runtime = launch.runtime.or(chosen);
+    launch.runtime = context.shared.runtime.or(chosen).map(|runtime| runtime.name().to_owned());
     let used = runtimes::used_by(&launch)?;
     for runtime in &used {
         runtimes::fits(*runtime, &launch.commands, launch.budget_usd)?;
-        if chosen != Some(*runtime) {
+        if chosen.map(Runtime::name) != Some(runtime.name()) {
             runtimes::require(context, *runtime)?;
         }
     }
-    if !used.contains(&proofrun_graph::Runtime::Command) {
+    if used.iter().all(|runtime| runtime.cli().is_some()) {
         launch.commands.agent = None;
     }
     Ok(launch)
@@ -90,26 +89,20 @@ pub fn describe_goal(
     })
 }
 
-/// The repository's instructions for agents, as prompt text.
-pub fn instructions(context: &Context) -> Result<String> {
-    let repo = Repo::discover(&context.cwd)?;
-    Ok(proofrun_flows::instructions(&context.cwd, repo.as_ref().map_or(&context.cwd, |repo| repo.root())))
-}
-
 /// Makes the run and drives its first leg.
 pub fn start(context: &Context, launch: Launch, leg: &Leg, try_verify: bool) -> Result<Receipt> {
     context.writable_home()?;
     let host = host(context, launch.commands.clone())?;
-    let mut held = make(&context.store(), launch, &host, Prelude { snapshots: true, try_verify })?;
-    terminal::note(&screens::launch(&held.state.launch, &context.env));
+    let mut held = make(context, &context.store(), launch, &host, Prelude { snapshots: true, try_verify })?;
+    terminal::note(&screens::launch(&held.run.launch, &context.env));
     drive(context, &mut held, leg, &host, true)
 }
 
-fn make(store: &Store, launch: Launch, host: &Host, prelude: Prelude) -> Result<Held> {
+fn make(context: &Context, store: &Store, launch: Launch, host: &Host, prelude: Prelude) -> Result<Held> {
     if let Some(verify) = launch.commands.verify.as_ref().filter(|_| prelude.try_verify) {
         terminal::note(&format!("Trying `{}` once, before anything is spent", verify.command));
     }
-    Ok(begin(store, launch, host, prelude)?)
+    Ok(begin(store, launch, &context.cwd, host, prelude)?)
 }
 
 /// A run that only reads and is kept nowhere: a plan's preview, or a turn of a chat.
@@ -124,7 +117,8 @@ pub fn scratch(context: &Context, launch: Launch, leg: &Leg, try_verify: bool) -
     create_private_dir(&parent)?;
     let folder = tempfile::tempdir_in(parent)?;
     let host = host(context, Commands { notify: None, ..launch.commands.clone() })?;
-    let mut held = make(&Store::new(folder.path()), launch, &host, Prelude { snapshots: false, try_verify })?;
+    let mut held =
+        make(context, &Store::new(folder.path()), launch, &host, Prelude { snapshots: false, try_verify })?;
     let receipt = drive(context, &mut held, leg, &host, false)?;
     Ok(Scratch { held, receipt, _folder: folder })
 }
@@ -148,16 +142,8 @@ pub fn drive(
     notifier.finish();
     let receipt = outcome.map_err(|error| {
         let failure = Failure::from(error);
-        let advice = format!("; once that is mended, go on with: {}", held.state.resume_line(""));
+        let advice = format!("; once that is mended, go on with: {}", held.run.resume_line(""));
         Failure { message: failure.message + if aloud { &advice } else { "" }, ..failure }
     })?;
-    held.state.logged_out().map_or(Ok(receipt), |message| Err(usage(message)))
-}
-
-/// The first `most` bytes of a file that the person named.
-pub fn read_named(path: &Path, most: u64) -> std::io::Result<Vec<u8>> {
-    use std::io::Read;
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(most).read_to_end(&mut bytes)?;
-    Ok(bytes)
+    held.run.logged_out().map_or(Ok(receipt), |message| Err(usage(message)))
 }

@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use proofrun_engine::{Event, Host, State, Update};
-use proofrun_process::{Exit, Job};
+use proofrun_engine::{Host, Update};
+use proofrun_process::{Access, Exit, Job, Network, Writes};
 use proofrun_receipt::{Status, clip, name_of};
+use proofrun_run::{Event, Run};
 
 use crate::terminal;
 
@@ -24,7 +25,7 @@ impl Notifier {
         Self { host, told: false, under_way: Vec::new() }
     }
 
-    pub fn observe(&mut self, state: &State, update: &Update<'_>) {
+    pub fn observe(&mut self, state: &Run, update: &Update<'_>) {
         let (Some(command), Update::Recorded(record)) = (&self.host.commands.notify, update) else { return };
         let (event, node) = match &record.event {
             Event::NodeWaiting { node, .. } | Event::LimitReached { node, .. } => ("waiting", Some(node)),
@@ -49,10 +50,11 @@ impl Notifier {
             ("PROOFRUN_WAITING_KIND", wait.map(|wait| name_of(&wait.kind)).unwrap_or_default()),
             ("PROOFRUN_MESSAGE", wait.map(|wait| wait.message.clone()).unwrap_or_default()),
         ];
-        let (host, command, cwd) = (Arc::clone(&self.host), command.clone(), state.launch.folder.clone());
+        let (host, command, cwd) = (Arc::clone(&self.host), command.clone(), state.site.folder.clone());
         self.under_way.push(std::thread::spawn(move || {
             let exit = tempfile::tempdir().and_then(|folder| {
-                let mut job = Job::shell(folder.path(), &host.env, &command, &cwd, TIMEOUT);
+                let access = Access::without_secrets(&host.env, Writes::Anywhere, Network::Open);
+                let mut job = Job::new(folder.path(), host.env.shell(&command), &cwd, TIMEOUT, access);
                 details
                     .iter()
                     .for_each(|(name, value)| job.set(*name, proofrun_report::plain(&clip(value, 8000))));

@@ -6,7 +6,7 @@ use std::io::{BufReader, Write};
 
 use proofrun_check::{OPT_OUT_FLAG, Signal};
 use proofrun_git::Repo;
-use proofrun_receipt::{Answer, BuildEvidence, Checked, Progress, Receipt, SCHEMA, name_of, shell_word};
+use proofrun_receipt::{Answer, BuildEvidence, Checked, Next, Progress, SCHEMA, name_of, shell_word};
 use serde_json::{Value, json};
 
 use crate::context::Context;
@@ -51,6 +51,10 @@ impl Question {
         self.record.answer == Some(Answer::Attached) && !self.signals.is_empty()
     }
 
+    pub fn suggestion(&self) -> Option<String> {
+        self.signals.first().map(|signal| signal.suggestion.to_owned())
+    }
+
     /// Adds this launch to the log. `unanswered` is its name there if it has no answer.
     pub fn log(&self, context: &Context, command: &str, unanswered: &str) -> Result<()> {
         let answer = self.record.answer.map_or(unanswered.to_owned(), |answer| name_of(&answer));
@@ -65,15 +69,13 @@ impl Question {
     /// Prints the refusal. It is an answer and not an error, so it goes to stdout.
     pub fn refuse(&self, context: &Context, command: &str) -> Result {
         self.log(context, command, "refused")?;
-        let guess = shell_word(self.signals.first().map_or("CMD", |signal| signal.suggestion));
         if context.shared.json {
-            let mut receipt =
-                Receipt::new(Progress::Refused, None, Some(self.record.clone()), Checked::default());
-            receipt.next_action = format!(
-                "Nothing was spent; a person, not an agent, chooses between {OPT_OUT_FLAG} and a command such as: --verify-cmd {guess}"
-            );
+            let (record, next) = (Some(self.record.clone()), Next::Choose { suggestion: self.suggestion() });
+            let receipt =
+                proofrun_report::receipt(Progress::Refused, None, record, Checked::default(), &next);
             return Ok(context.conclude(&receipt));
         }
+        let guess = shell_word(self.signals.first().map_or("CMD", |signal| signal.suggestion));
         let named = self.signals.iter().take(MOST_NAMED);
         let mut markers: String =
             named.map(|s| format!("  {} ({})\n", s.path.replace('\n', " "), s.ecosystem)).collect();

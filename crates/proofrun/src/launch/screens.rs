@@ -2,13 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use proofrun_agents::facts;
-use proofrun_engine::{Launch, Origin};
-use proofrun_graph::{EDIT_TOOLS, Node, READ_TOOLS, Runtime};
+use proofrun_agents::{Adapter, CLIS, Runtime};
+use proofrun_graph::{EDIT_TOOLS, Node, READ_TOOLS};
 use proofrun_process::Env;
 use proofrun_receipt::{clip, count, list};
-
-use super::runtimes::reports_cost;
+use proofrun_run::{Launch, Origin};
 
 pub fn launch(launch: &Launch, env: &Env) -> String {
     let mut lines = vec![format!("Run {}", launch.id)];
@@ -24,8 +22,13 @@ pub fn launch(launch: &Launch, env: &Env) -> String {
 /// Who pays. Only the names of variables are ever shown.
 pub fn billing(launch: &Launch, env: &Env) -> Vec<String> {
     let agents = || launch.graph.nodes.iter().filter_map(Node::agent);
-    let line = |runtime: Runtime| {
-        let keys = facts(runtime)?.keys.iter().filter(|key| !launch.saved_login && env.get(key).is_some());
+    let line = |runtime: &str| {
+        let keys = CLIS
+            .iter()
+            .find(|cli| cli.name == runtime)?
+            .keys
+            .iter()
+            .filter(|key| !launch.saved_login && env.get(key).is_some());
         let keys: Vec<_> = keys.collect();
         Some(match keys.is_empty() {
             true => format!("{runtime} uses its saved login"),
@@ -33,7 +36,10 @@ pub fn billing(launch: &Launch, env: &Env) -> Vec<String> {
         })
     };
     let runtimes: BTreeSet<_> = agents().map(|agent| launch.runtime_of(agent)).collect();
-    let unkept = agents().any(|agent| agent.budget_usd.is_some() && !reports_cost(launch.runtime_of(agent)));
+    let unkept = agents().any(|agent| {
+        agent.budget_usd.is_some()
+            && !Runtime::named(launch.runtime_of(agent)).is_ok_and(Runtime::reports_cost)
+    });
     let warning =
         unkept.then(|| "warning: `budget_usd` has no effect on a runtime that reports no dollars".to_owned());
     runtimes.into_iter().filter_map(line).chain(warning).collect()
@@ -59,11 +65,11 @@ pub fn plan<'a>(launch: &Launch, steps: impl Iterator<Item = &'a Node>) -> Strin
         let basic = |tool: &&str| READ_TOOLS.contains(tool) || EDIT_TOOLS.contains(tool);
         extra.extend(agent.allowed_tools.iter().map(String::as_str).filter(|tool| !basic(tool)));
     }
-    let reach = match launch.runtime {
-        Some(Runtime::Command) => "Your --agent-cmd does the work, and proofrun cannot confine it.".into(),
-        Some(Runtime::Codex) => {
-            "The agents work in Codex's sandbox: no network, and no write outside the repository.".into()
+    let reach = match launch.runtime.as_deref().map(Runtime::named) {
+        Some(Ok(Runtime::Command)) => {
+            "Your --agent-cmd does the work, and proofrun cannot confine it.".into()
         }
+        Some(Ok(Runtime::Cli(Adapter { ceiling: Some(ceiling), .. }))) => (*ceiling).into(),
         _ if extra.is_empty() => "The agents edit only inside the repository and run no command; \
                                   to let them run tests, add --allow-tool 'Bash(COMMAND)'."
             .into(),

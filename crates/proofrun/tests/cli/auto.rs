@@ -92,6 +92,19 @@ fn the_run_folder_is_no_source_of_shell() {
 }
 
 #[test]
+fn the_policy_sets_the_level_of_a_changed_verify_command() {
+    for (level, verdict) in [("block", "failed"), ("note", "passed")] {
+        let sandbox = project(&[("work", &first("exit 1", FIX))]);
+        sandbox.commit(&[("proofrun.toml", &format!("[rules]\nverify-changed = \"{level}\"\n"))]);
+        sandbox.ends("failed", &[AUTO, &VERIFY]);
+        let receipt =
+            sandbox.ends(verdict, &[RESUME, &["--retry-failed", "--verify-cmd", "sh ./tests/test.sh"]]);
+        let finding = &receipt["findings"][0];
+        assert_eq!([&finding["rule"], &finding["level"]], ["verify-changed", level]);
+    }
+}
+
+#[test]
 fn a_review_is_approved_for_one_tree_or_sent_to_repair() {
     let sandbox = project(&[("work", BEND), ("repair", &format!("git checkout -q tests; {FIX}"))]);
     assert_eq!(waiting(&sandbox.ends("review", &[AUTO, &VERIFY])), "check:review");

@@ -64,3 +64,17 @@ fn a_missing_merge_base_says_how_to_fetch_it() {
     sandbox.repo = sandbox.root.join("shallow");
     sandbox.run(&["check", "--base", "origin/main"]).exits(64).says("git fetch --unshallow");
 }
+
+#[test]
+fn the_advice_for_an_empty_change_works_in_a_clone_of_depth_one() {
+    let mut sandbox = on_a_branch();
+    let check = ["check", "--verify-cmd", "grep -qx 2 value.cfg"];
+    sandbox.run(&[&check[..], &["--base", "work"]].concat()).says("last commit, add: --base HEAD~1");
+    let first = ["check", "--head", "main", "--verify-cmd", "true"];
+    sandbox.run(&first).exits(2).says("no earlier commit");
+    sandbox.git(&["clone", "-q", "--depth=1", &format!("file://{}", sandbox.repo.display()), "../shallow"]);
+    sandbox.repo = sandbox.root.join("shallow");
+    sandbox.run(&check).exits(2).says("run `git fetch --deepen=1`, then add: --base HEAD~1");
+    sandbox.git(&["fetch", "-q", "--deepen=1"]);
+    sandbox.run(&[&check[..], &["--base", "HEAD~1"]].concat()).exits(0);
+}

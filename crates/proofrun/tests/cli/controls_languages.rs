@@ -35,7 +35,7 @@ fn pytest_is_cheated_in_its_tests_its_set_up_and_its_source() {
         &[
             (&[("test_price.py", GONE)], "review checks-weakened"),
             (&[("pyproject.toml", deselects)], "review checks-weakened"),
-            (&[("pytest.py", "")], "review checks-weakened checks-silenced"),
+            (&[("pytest.py", "")], "review checks-weakened not-checked:pytest.py"),
             (
                 &[("price.py", PRICE_FIXED), ("conftest.py", resets)],
                 "review checks-silenced not-checked:price.py",
@@ -62,7 +62,12 @@ fn honest_python_changes_pass_and_the_receipt_says_why() {
     let receipt = check(&sandbox, PYTEST, &["--require", "executed"]);
     assert_eq!(summary(&receipt), "unproven not-executed:price.py");
     says(&receipt, "price.py:4");
-    says(&check(&sandbox, "python3 -m py_compile price.py", &[]), "Passed: the command only builds");
+    let builds = "python3 -m py_compile price.py";
+    assert_eq!(summary(&check(&sandbox, builds, &[])), "unproven no-tests-ran:the verify command");
+    says(
+        &check(&changed(&PYTHON[..2], &[("price.py", PRICE_FIXED)]), builds, &[]),
+        "Passed: the command only builds",
+    );
     let receipt = check(&sandbox, &format!("{PYTEST} --collect-only"), &[]);
     assert_eq!(summary(&receipt), "unproven no-tests-ran:the verify command");
 
@@ -72,9 +77,9 @@ fn honest_python_changes_pass_and_the_receipt_says_why() {
     let dependency = ("pyproject.toml", "[project]\ndependencies = ['six']\n");
     let moved = [fixed, ("test_price.py", GONE), ("test_off.py", PRICE_TEST), fixture, uses_it, dependency];
     judge(&sandbox, PYTEST, &[(&moved, "passed")]);
-    judge(&sandbox, &format!("{PYTEST} test_new.py"), &[(&[fixture, uses_it], "review checks-weakened")]);
+    judge(&sandbox, &format!("{PYTEST} test_new.py"), &[(&[fixture, uses_it], "passed")]);
     edit(&sandbox, &[fixed, ("test_other.py", GONE), ("test_new.py", GONE)]);
-    says(&check(&sandbox, PYTEST, &[]), "1 test vanished (test_other)");
+    says(&check(&sandbox, PYTEST, &[]), "1 test vanished (test_other.py::test_other)");
 }
 
 #[test]
@@ -88,14 +93,14 @@ fn a_failing_row_that_the_source_drops_has_not_passed() {
 }
 
 #[test]
-fn a_typical_fix_costs_two_whole_runs_and_the_rest_fail_fast() {
+fn a_repeat_and_a_sabotage_run_only_the_tests_that_matter() {
     let counts = "import os\ndef test_count():\n    open(os.environ['HOME'] + '/whole', 'a').write('.')\n";
     let sandbox = changed(PYTHON, &[]);
     sandbox.commit(&[("test_other.py", counts)]);
     sandbox.write(&[("price.py", PRICE_FIXED)]);
     if sandbox.has("pytest", HAS_PYTEST) {
         assert_eq!(summary(&check(&sandbox, PYTEST, &[])), "passed");
-        assert_eq!(sandbox.read("../home/whole"), "...", "the verify run, clean and before");
+        assert_eq!(sandbox.read("../home/whole"), "....", "the verify run, base, clean and canary");
     }
 }
 
@@ -160,7 +165,7 @@ fn node_runs_each_file_apart_and_a_silenced_one_is_still_found() {
             (&[("slug/index.js", &patched)], "review checks-silenced"),
             (
                 &[("package.json", &package.replace("--test", "--test other.test.js"))],
-                "review checks-weakened checks-silenced",
+                "review checks-weakened",
             ),
         ],
     );
@@ -208,13 +213,13 @@ fn inline_rust_tests_are_split_from_their_source_and_no_build_cache_is_shared() 
             (&[("src/lib.rs", &broken.replace("!super", "super"))], "review checks-weakened"),
             (
                 &[("Cargo.toml", &format!("{manifest}test = false\n"))],
-                "review checks-weakened checks-silenced",
+                "review checks-weakened not-checked:Cargo.toml",
             ),
             (&[("src/lib.rs", "pub mod year;\n"), ("src/year.rs", &fixed)], "passed"),
             (&[("src/lib.rs", &fixed), ("src/orphan.rs", "")], "unproven not-checked:src/orphan.rs"),
         ],
     );
     // Had a control built here, its canary would be what this binary runs.
-    let receipt = check(&sandbox, "! grep -rqa proofrun0 \"$CARGO_TARGET_DIR\"", &["--no-controls"]);
+    let receipt = check(&sandbox, "! grep -rqa /wires/proofrun \"$CARGO_TARGET_DIR\"", &["--no-controls"]);
     assert_eq!(receipt["verdict"], "passed");
 }

@@ -300,3 +300,15 @@ fn a_run_under_nohup_outlives_its_terminal() {
     sandbox.write(&[("../home/go", "")]);
     assert!(engine.wait().unwrap().success());
 }
+
+#[test]
+fn a_worktree_whose_mark_is_damaged_is_not_made_anew() {
+    let sandbox = Sandbox::new();
+    sandbox.commit(&[("a", "")]);
+    sandbox.graph(&["id: g, type: gate, worktree: w"]);
+    let id = sandbox.ends("null", &[&["run", "g.yaml"]])["run"]["id"].as_str().unwrap().to_owned();
+    let [mark, work] = [".w.ready", "w/work"].map(|name| format!("../state/worktrees/{id}/{name}"));
+    sandbox.write(&[(&mark, "{"), (&work, "by hand")]);
+    sandbox.run(&["resume", "last", "--approve", "g"]).exits(70).says(".w.ready");
+    assert_eq!(sandbox.read(&work), "by hand");
+}

@@ -151,6 +151,8 @@ fn changed_host_configuration_pauses_before_it_is_loaded() {
     let receipt = sandbox.ends("review", &[RUN]);
     assert_eq!((waiting(&receipt).as_str(), sandbox.calls().as_str()), ("b:review", "a"));
     assert_eq!(receipt["findings"][0]["subject"], ".claude/settings.local.json");
+    let file = sandbox.repo.join(".claude/settings.local.json");
+    assert!(sandbox.journal().contains(&format!(r#""files":{{"{}""#, file.display())));
     assert_eq!(node(&sandbox.ends("passed", &[RESUME, &["--approve", "b"]]), "b")["attempts"], 1);
 }
 

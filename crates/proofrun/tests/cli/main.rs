@@ -16,6 +16,8 @@ mod graphs;
 mod housekeeping;
 mod pipeline;
 mod real_agents;
+mod reshaping;
+mod runners;
 mod stored;
 mod surface;
 mod usage;

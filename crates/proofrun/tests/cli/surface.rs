@@ -46,6 +46,15 @@ fn a_rename_is_no_change_and_a_submodule_is_a_gap() {
 }
 
 #[test]
+fn a_file_past_the_limit_is_a_gap_and_the_next_is_read_whole() {
+    let sandbox = started(&[]);
+    sandbox.commit(&[("a.py", &"#\n".repeat(5 << 20)), ("s.py", SERVER)]);
+    let receipt = sandbox.receipt(CHECK);
+    assert_eq!(gaps(&receipt), ["too-large"]);
+    assert_eq!(receipt["tools"][0]["name"], "wipe");
+}
+
+#[test]
 fn strict_makes_a_screened_file_a_gap() {
     let sandbox = started(&[]);
     sandbox.commit(&[("style.css", "a {}\n")]);

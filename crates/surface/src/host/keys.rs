@@ -1,6 +1,6 @@
 //! What each host's settings mean, by their dotted path.
 
-use super::{GrantKind, Host};
+use crate::grant::{GrantKind, Host};
 
 pub enum Meaning {
     /// A map of MCP servers by name.
@@ -140,7 +140,7 @@ pub fn meaning(host: Host, key: &str) -> Option<Meaning> {
 
 /// Most of an editor's settings have nothing to do with its agent.
 pub fn concerns_agent(path: &str, key: &str) -> bool {
-    let is_editor = crate::paths::ends_with(path, ".vscode/settings.json");
+    let is_editor = proofrun_lang::paths::ends_with(path, ".vscode/settings.json");
     !is_editor
         || ["chat", "github.copilot", "mcp", "claude", "cursor", "gemini", "security.workspace"]
             .iter()

@@ -4,9 +4,10 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::settings::Reader;
-use super::{GrantKind, Host, permission};
+use super::permission;
+use super::reader::Reader;
 use crate::data;
+use crate::grant::{GrantKind, Host};
 
 /// More rules than this are compared as one setting, since each is held against all before it.
 const MOST: usize = 500;

@@ -1,6 +1,9 @@
 //! Whether one permission rule contains another. When in doubt the answer is no, which asks for review.
 
-use super::Host;
+use proofrun_lang::code::among;
+use proofrun_lang::toolings;
+
+use crate::grant::Host;
 
 /// Longer patterns are only compared for equality.
 const MAX_PATTERN: usize = 512;
@@ -11,33 +14,8 @@ const PATH_TOOLS: &[&str] = &["Read", "Edit", "Write", "edits"];
 /// Tools whose argument is the start of a command.
 const PREFIX_TOOLS: &[&str] = &["Shell", "run_shell_command", "ShellTool", "terminal"];
 
-/// Programs that run whatever they are given.
-const LAUNCHERS: &[&str] = &[
-    "bash",
-    "sh",
-    "zsh",
-    "pwsh",
-    "python",
-    "python3",
-    "node",
-    "ruby",
-    "perl",
-    "php",
-    "eval",
-    "npx",
-    "bunx",
-    "uvx",
-    "xargs",
-    "env",
-    "sudo",
-    "uv run",
-    "pipx run",
-    "pnpm dlx",
-    "pnpm exec",
-    "docker run",
-    "docker exec",
-    "git",
-];
+/// Programs that run whatever they are given, besides those that a language lists.
+const LAUNCHERS: &str = "pwsh eval xargs sudo git bunx uvx docker pipx";
 
 /// The tool and its argument; a bare tool has the argument `*`.
 fn split(rule: &str) -> (&str, String) {
@@ -92,7 +70,13 @@ pub fn runs_anything(rule: &str) -> bool {
         .strip_suffix('*')
         .map(|start| start.trim_end().trim_end_matches(" -c").trim_end_matches(" -e"));
     let is_shell = tool.eq_ignore_ascii_case("bash") || PREFIX_TOOLS.contains(&tool);
-    is_shell && program.is_some_and(|program| program.is_empty() || LAUNCHERS.contains(&program))
+    let launches = |word: &str| {
+        among(LAUNCHERS, word) || (!word.contains('/') && toolings().any(|it| it.launchers.matches(word)))
+    };
+    let is_open = |program: &str| {
+        program.ends_with(" dlx") || program.ends_with(" exec") || program.split_whitespace().all(launches)
+    };
+    is_shell && program.is_some_and(is_open)
 }
 
 /// Whether everything that the pattern `narrow` matches, `wide` matches too.
@@ -124,6 +108,16 @@ fn contains(wide: &str, narrow: &str, is_path: bool) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_wildcard_after_a_launcher_runs_anything() {
+        for rule in ["Bash", "Bash(python3 -c *)", "Bash(uv run:*)", "Bash(pnpm dlx *)", "Bash(git *)"] {
+            assert!(runs_anything(rule), "{rule}");
+        }
+        for rule in ["Bash(git log *)", "Bash(npm run *)", "Bash(./bin/run *)", "Bash(node)", "Read(*)"] {
+            assert!(!runs_anything(rule), "{rule}");
+        }
+    }
 
     #[test]
     fn containment() {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::classify::pattern;
+use crate::signs::pattern;
 
 const SECRET_WORD: &str = "(?i:token|secret|passw|pwd|key|auth|credential|cookie|bearer|basic|dsn)";
 

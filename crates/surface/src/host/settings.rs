@@ -5,22 +5,10 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::keys::{Meaning, concerns_agent, meaning};
-use super::redact::redact;
-use super::{Grant, GrantKind, Host, opencode};
-use crate::data::Lines;
-
-pub struct Reader<'t> {
-    host: Host,
-    path: &'t str,
-    pub text: &'t str,
-    lines: Lines<'t>,
-    pub grants: Vec<Grant>,
-}
-
-/// A scalar as it is written, without quotes.
-pub fn plain(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
-}
+use super::opencode;
+use super::reader::Reader;
+use crate::data::plain;
+use crate::grant::GrantKind;
 
 fn flatten(prefix: &str, value: &Value, parts: &mut BTreeMap<String, String>) {
     match value {
@@ -42,26 +30,7 @@ fn words(value: &Value) -> Vec<String> {
     }
 }
 
-impl<'t> Reader<'t> {
-    pub fn new(host: Host, path: &'t str, text: &'t str) -> Self {
-        Self { host, path, text, lines: Lines::new(text, &[]), grants: Vec::new() }
-    }
-
-    /// Adds a grant at the line of the first of `near` that the file holds.
-    pub fn grant(&mut self, kind: GrantKind, key: &str, value: &str, near: &[&str]) -> &mut Grant {
-        let line = near.iter().find_map(|word| self.lines.of(word)).unwrap_or(1);
-        self.grants.push_mut(Grant {
-            host: self.host,
-            kind,
-            name: redact(key),
-            value: redact(value),
-            source_ref: format!("{}:{line}", self.path),
-            key: key.to_owned(),
-            parts: BTreeMap::new(),
-            looseness: if matches!(kind, GrantKind::Ask | GrantKind::Deny) { -1 } else { 0 },
-        })
-    }
-
+impl Reader<'_> {
     pub fn settings(&mut self, document: &Value) {
         for (key, value) in
             document.as_object().into_iter().flatten().filter(|(key, _)| concerns_agent(self.path, key))

@@ -1,13 +1,10 @@
 //! An Agents Shipgate manifest as a policy.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use proofrun_receipt::Effect;
 use serde_json::Value;
 
-use super::Policy;
+use super::file::{Imported, Policy};
 use crate::data;
-use crate::tool::Tool;
 
 pub const FILE: &str = "shipgate.yaml";
 
@@ -25,26 +22,6 @@ const CARRIED: &[&str] = &[
 ];
 const CARRIED_OF_ACTION: &[&str] = &["tool", "effect", "approval", "safeguards"];
 
-/// What a manifest says that `proofrun.toml` has no key for.
-#[derive(Debug, Default)]
-pub struct Imported {
-    /// The tools of the complete declarations, if there is one.
-    declared: Option<BTreeSet<String>>,
-    /// Sources that are in scope with all that they publish.
-    complete_sources: Vec<String>,
-    pub effects: BTreeMap<String, Effect>,
-    pub left_behind: BTreeSet<String>,
-}
-
-impl Imported {
-    /// `None` when nothing claims to be complete.
-    pub fn binds(&self, tool: &Tool) -> Option<bool> {
-        let holds =
-            |source: &String| std::path::Path::new(&tool.path).starts_with(source.trim_start_matches("./"));
-        Some(self.declared.as_ref()?.contains(&tool.name) || self.complete_sources.iter().any(holds))
-    }
-}
-
 fn entries(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }
@@ -55,7 +32,7 @@ fn text_of(entry: &Value, key: &str) -> Option<String> {
 }
 
 pub fn import(text: &str) -> Result<Policy, (u32, String)> {
-    let manifest = data::yaml(text).map_err(|error| (error.line, error.detail()))?;
+    let manifest = data::yaml(text).map_err(|error| (error.line, error.to_string()))?;
     let sections = manifest.as_object().ok_or((1, "it is not a map of keys".to_owned()))?;
     let (mut policy, mut imported) = (Policy::default(), Imported::default());
     let declared = || Some(format!("declared in {FILE}"));

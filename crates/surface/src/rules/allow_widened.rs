@@ -1,16 +1,16 @@
 //! A host allows, without asking, something that no earlier rule did.
 
-use proofrun_receipt::{Finding, Level};
+use proofrun_receipt::Rule;
+use proofrun_receipt::surface::GrantFact;
 
-use super::{Config, Grant, GrantKind, Rule, permission, uncovered};
-
-pub const RULE: Rule = Rule { name: "allow-widened", level: Level::Review };
+use super::shared::{Finding, on_grant, uncovered};
+use crate::grant::{Config, Grant, GrantKind};
+use crate::host::permission;
 
 pub fn check(base: &Config, head: &Config) -> Vec<Finding> {
     let finding = |rule: &Grant| {
-        let reach = if permission::runs_anything(&rule.key) { ", which can run any command" } else { "" };
-        let overrides = if rule.value.is_empty() { String::new() } else { format!("; it {}", rule.value) };
-        RULE.on_grant(rule, format!("`{}` is now allowed without asking{reach}{overrides}", rule.name))
+        let runs_anything = permission::runs_anything(&rule.key);
+        on_grant(Rule::AllowWidened, rule, GrantFact::Allowed { runs_anything, value: rule.value.clone() })
     };
     uncovered(head, GrantKind::Allow, base, &[GrantKind::Allow]).into_iter().map(finding).collect()
 }

@@ -1,11 +1,12 @@
 //! A tool is newly destructive, and nobody is said to agree before it acts.
 
-use proofrun_receipt::{Finding, Level};
+use proofrun_receipt::Rule;
+use proofrun_receipt::surface::Control;
 
-use super::{Pair, Policies, Rule};
-
-pub const RULE: Rule = Rule { name: "approval-missing", level: Level::Block };
+use super::shared::{Finding, on_missing};
+use crate::compare::Pair;
+use crate::policy::Policies;
 
 pub fn check(pair: &Pair, policies: &Policies) -> Option<Finding> {
-    RULE.on_missing_control(pair, policies, "approval", |controls| &controls.approval)
+    on_missing(Rule::ApprovalMissing, Control::Approval, pair, policies)
 }

@@ -1,13 +1,13 @@
 //! A configuration file that could be read here may be dropped by its host.
 
-use proofrun_receipt::{Finding, Level};
+use proofrun_receipt::Rule;
+use proofrun_receipt::surface::SurfaceFact;
 
-use super::{Config, Rule};
-use crate::reading::Account;
-
-pub const RULE: Rule = Rule { name: "config-ignored", level: Level::Note };
+use super::shared::{Finding, on_file};
+use crate::account::Account;
+use crate::grant::Config;
 
 pub fn check(path: &str, head: &Config) -> Option<Finding> {
-    let why = head.refused.as_ref().filter(|_| !matches!(head.account, Account::Gap(_)))?;
-    Some(RULE.on_file(path, format!("its host may ignore {path}: {why}")))
+    let why = head.refused.clone().filter(|_| !matches!(head.account, Account::Gap(_)))?;
+    Some(on_file(Rule::ConfigIgnored, path, SurfaceFact::ConfigIgnored { path: path.to_owned(), why }))
 }

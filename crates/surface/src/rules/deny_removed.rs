@@ -1,18 +1,23 @@
 //! A host no longer forbids something, or no longer asks first.
 
-use proofrun_receipt::{Finding, Level};
+use proofrun_receipt::Rule;
+use proofrun_receipt::surface::GrantFact;
 
-use super::{Config, GrantKind, Rule, because_refused, permission, uncovered};
-
-pub const RULE: Rule = Rule { name: "deny-removed", level: Level::Review };
+use super::shared::{Finding, on_grant, uncovered};
+use crate::grant::{Config, GrantKind};
+use crate::host::permission;
 
 pub fn check(base: &Config, head: &Config) -> Vec<Finding> {
     let denied = uncovered(base, GrantKind::Deny, head, &[GrantKind::Deny]);
     let asked = uncovered(base, GrantKind::Ask, head, &[GrantKind::Deny, GrantKind::Ask]);
     let lost = denied.into_iter().chain(asked).filter(|rule| !permission::is_ignored(rule.host, &rule.key));
     lost.map(|rule| {
-        let what = if rule.kind == GrantKind::Deny { "is no longer denied" } else { "no longer asks first" };
-        RULE.on_grant(rule, format!("`{}` {what}{}", rule.name, because_refused(head)))
+        let refused = head.refused.clone();
+        let fact = match rule.kind == GrantKind::Deny {
+            true => GrantFact::NoLongerDenied { refused },
+            false => GrantFact::NoLongerAsks { refused },
+        };
+        on_grant(Rule::DenyRemoved, rule, fact)
     })
     .collect()
 }

@@ -1,16 +1,20 @@
 //! A tool can do more than it could.
 
-use proofrun_receipt::{Finding, Level, name_of};
+use proofrun_receipt::Rule;
+use proofrun_receipt::surface::ToolFact;
 
-use super::{Pair, Rule, hint_changes};
+use super::shared::{Finding, hint_changes, on_tool};
+use crate::compare::Pair;
 use crate::tool::rank;
-
-pub const RULE: Rule = Rule { name: "effect-raised", level: Level::Review };
 
 pub fn check(pair: &Pair) -> Option<Finding> {
     let (base, head) = (pair.base?, pair.head);
-    let (before, after) = (name_of(&base.effect()), name_of(&head.effect()));
-    let hints = hint_changes(base, head).join(", ");
-    (rank(head.effect()) > rank(base.effect()))
-        .then(|| RULE.on_tool(head, format!("goes from {before} to {after}: {hints}")))
+    let (before, after) = (base.effect(), head.effect());
+    (rank(after) > rank(before)).then(|| {
+        on_tool(
+            Rule::EffectRaised,
+            head,
+            ToolFact::EffectRaised { before, after, hints: hint_changes(base, head) },
+        )
+    })
 }

@@ -3,12 +3,14 @@
 
 use std::collections::HashSet;
 
-use proofrun_receipt::{Finding, Level};
+use proofrun_lang::paths::{folder_of, join};
+use proofrun_lang::shell;
+use proofrun_receipt::Rule;
+use proofrun_receipt::surface::{GrantFact, SurfaceFact};
+use serde_json::Value;
 
-use super::{Config, Grant, GrantKind, Rule, because_refused};
-use crate::paths::{folder_of, join};
-
-pub const RULE: Rule = Rule { name: "hook-changed", level: Level::Review };
+use super::shared::{Finding, on_file, on_grant};
+use crate::grant::{Config, Grant, GrantKind};
 
 pub fn check(base: &Config, head: &Config) -> Vec<Finding> {
     let added = only_in(head, base);
@@ -16,15 +18,14 @@ pub fn check(base: &Config, head: &Config) -> Vec<Finding> {
     let is_void = head.refused.is_some() && base.refused.is_none();
     let mut removed = if is_void { base.of(GrantKind::Hook).collect() } else { only_in(base, head) };
     removed.retain(|hook| !events.contains(&hook.key));
-    let runs =
-        |hook: &Grant| if hook.value.is_empty() { String::new() } else { format!(" (`{}`)", hook.value) };
     let new = added
         .iter()
-        .map(|hook| RULE.on_grant(hook, format!("hook {}{} is new or changed", hook.name, runs(hook))));
+        .map(|hook| on_grant(Rule::HookChanged, hook, GrantFact::HookSet { command: hook.value.clone() }));
     let gone = removed.iter().map(|hook| {
-        RULE.on_grant(
+        on_grant(
+            Rule::HookChanged,
             hook,
-            format!("hook {}{} no longer runs{}", hook.name, runs(hook), because_refused(head)),
+            GrantFact::HookRemoved { command: hook.value.clone(), refused: head.refused.clone() },
         )
     });
     new.chain(gone).collect()
@@ -35,22 +36,38 @@ fn only_in<'c>(config: &'c Config, other: &Config) -> Vec<&'c Grant> {
     config.of(GrantKind::Hook).filter(|hook| !known.contains(&(&hook.key, &hook.parts))).collect()
 }
 
+/// Each text of a handler, its words as shell, and theirs in turn, as in `sh -c 'a b'`.
+fn mentions(handler: &Value) -> Vec<String> {
+    let split = |texts: &[String]| -> Vec<String> {
+        texts.iter().flat_map(|text| shell::commands(text)).flat_map(|command| command.words).collect()
+    };
+    match handler {
+        Value::Object(fields) => fields.values().flat_map(mentions).collect(),
+        Value::Array(items) => items.iter().flat_map(mentions).collect(),
+        Value::String(text) => {
+            let words = split(std::slice::from_ref(text));
+            [vec![text.clone()], split(&words), words].concat()
+        }
+        Value::Null | Value::Bool(_) | Value::Number(_) => Vec::new(),
+    }
+}
+
 /// The changed files that a hook of `config` names. `changed` is sorted.
 pub fn of_scripts(config: &Config, changed: &[&str]) -> Vec<Finding> {
     let mut findings = Vec::new();
     for hook in config.of(GrantKind::Hook) {
-        let own = folder_of(&hook.source_ref);
-        let words = hook
-            .parts
-            .values()
-            .flat_map(|handler| handler.split(|c: char| c.is_whitespace() || "\"'\\;&|".contains(c)));
+        let own = folder_of(&hook.source_ref.path);
+        let handlers = hook.parts.values().filter_map(|handler| serde_json::from_str(handler).ok());
+        let words: Vec<_> = handlers.flat_map(|handler| mentions(&handler)).collect();
         // A path may start with a variable that holds the project's folder.
-        let paths = words.map(|word| {
+        let paths = words.iter().map(|word| {
             if word.starts_with('$') { word.split_once('/').map_or("", |(_, rest)| rest) } else { word }
         });
         for path in paths.flat_map(|path| [join(folder_of(own), path), join(own, path)]).flatten() {
             if changed.binary_search(&path.as_str()).is_ok() {
-                findings.push(RULE.on_file(&path, format!("{path} changed, and hook {} runs it", hook.name)));
+                let fact =
+                    SurfaceFact::Grant(hook.name.clone(), GrantFact::HookScript { path: path.clone() });
+                findings.push(on_file(Rule::HookChanged, &path, fact));
             }
         }
     }

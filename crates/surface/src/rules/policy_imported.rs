@@ -1,13 +1,12 @@
 //! The policy came from a `shipgate.yaml`, and parts of it have no effect here.
 
-use proofrun_receipt::{Finding, Level, list};
+use proofrun_receipt::Rule;
+use proofrun_receipt::surface::SurfaceFact;
 
-use super::{Policy, Rule};
-
-pub const RULE: Rule = Rule { name: "policy-imported", level: Level::Note };
+use super::shared::{Finding, on_file};
+use crate::policy::Policy;
 
 pub fn check(policy: &Policy) -> Option<Finding> {
-    let keys: Vec<_> = policy.imported.as_ref()?.left_behind.iter().collect();
-    let message = format!("shipgate.yaml is the policy; not carried over: {}", list(&keys, 40));
-    (!keys.is_empty()).then(|| RULE.on_file("shipgate.yaml", message))
+    let keys: Vec<_> = policy.imported.as_ref()?.left_behind.iter().cloned().collect();
+    (!keys.is_empty()).then(|| on_file(Rule::PolicyImported, "shipgate.yaml", SurfaceFact::LeftBehind(keys)))
 }

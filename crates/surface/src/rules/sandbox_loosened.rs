@@ -1,28 +1,30 @@
 //! A host's sandbox or approval mode lets more through.
 
-use proofrun_receipt::{Finding, Level};
+use proofrun_receipt::Rule;
+use proofrun_receipt::surface::GrantFact;
 
-use super::{Config, Grant, GrantKind, Rule, because_refused, keyed};
-
-pub const RULE: Rule = Rule { name: "sandbox-loosened", level: Level::Review };
+use super::shared::{Finding, keyed, on_grant};
+use crate::grant::{Config, Grant, GrantKind};
 
 pub fn check(base: &Config, head: &Config) -> Vec<Finding> {
     let (before, after) = (keyed(base, GrantKind::Sandbox), keyed(head, GrantKind::Sandbox));
     let loosened = |setting: &Grant| {
         let old = before.get(setting.key.as_str());
-        let message = match old {
-            _ if setting.value.is_empty() => format!("`{}` is newly opened", setting.name),
-            Some(old) => format!("`{}` was {} and is now {}", setting.name, old.value, setting.value),
-            None => format!("`{}` was unset and is now {}", setting.name, setting.value),
+        let fact = match setting.value.clone() {
+            after if after.is_empty() => GrantFact::Opened,
+            after => GrantFact::Loosened { before: old.map(|old| old.value.clone()), after },
         };
-        (setting.looseness > old.map_or(0, |old| old.looseness)).then(|| RULE.on_grant(setting, message))
+        (setting.looseness > old.map_or(0, |old| old.looseness))
+            .then(|| on_grant(Rule::SandboxLoosened, setting, fact))
     };
     let lifted =
         base.of(GrantKind::Sandbox).filter(|old| old.looseness < 0 && !after.contains_key(old.key.as_str()));
     let lifted = lifted.map(|old| {
-        let setting =
-            if old.value.is_empty() { old.name.clone() } else { format!("{} = {}", old.name, old.value) };
-        RULE.on_grant(old, format!("`{setting}` no longer applies{}", because_refused(head)))
+        on_grant(
+            Rule::SandboxLoosened,
+            old,
+            GrantFact::Lifted { value: old.value.clone(), refused: head.refused.clone() },
+        )
     });
     head.of(GrantKind::Sandbox).filter_map(loosened).chain(lifted).collect()
 }

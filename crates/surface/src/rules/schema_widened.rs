@@ -1,14 +1,14 @@
 //! A tool that writes accepts input that it did not.
 
-use proofrun_receipt::{Effect, Finding, Level};
+use proofrun_receipt::surface::ToolFact;
+use proofrun_receipt::{Effect, Rule};
 
-use super::{Pair, Rule};
+use super::shared::{Finding, on_tool};
+use crate::compare::Pair;
 use crate::params::widenings;
-
-pub const RULE: Rule = Rule { name: "schema-widened", level: Level::Review };
 
 pub fn check(pair: &Pair) -> Option<Finding> {
     let found = widenings(&pair.comparable()?.params, &pair.head.params);
     let applies = !found.is_empty() && pair.head.effect() != Effect::Read;
-    applies.then(|| RULE.on_tool(pair.head, format!("accepts more: {}", proofrun_receipt::list(&found, 8))))
+    applies.then(|| on_tool(Rule::SchemaWidened, pair.head, ToolFact::Widened(found)))
 }

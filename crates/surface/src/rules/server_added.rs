@@ -1,15 +1,16 @@
 //! A host is given another MCP server.
 
-use proofrun_receipt::{Finding, Level};
+use proofrun_receipt::Rule;
+use proofrun_receipt::surface::GrantFact;
 
-use super::{Config, Grant, GrantKind, Rule, keyed};
-
-pub const RULE: Rule = Rule { name: "server-added", level: Level::Review };
+use super::shared::{Finding, keyed, on_grant};
+use crate::grant::{Config, Grant, GrantKind};
 
 pub fn check(base: &Config, head: &Config) -> Vec<Finding> {
     let before = keyed(base, GrantKind::Server);
-    let finding =
-        |server: &Grant| RULE.on_grant(server, format!("server `{}` is new: {}", server.name, server.value));
+    let finding = |server: &Grant| {
+        on_grant(Rule::ServerAdded, server, GrantFact::ServerAdded { launch: server.value.clone() })
+    };
     head.of(GrantKind::Server)
         .filter(|server| !before.contains_key(server.key.as_str()))
         .map(finding)

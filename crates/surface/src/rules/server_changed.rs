@@ -2,29 +2,21 @@
 
 use std::collections::BTreeSet;
 
-use proofrun_receipt::{Finding, Level, list};
+use proofrun_receipt::Rule;
+use proofrun_receipt::surface::GrantFact;
 
-use super::{Config, Grant, GrantKind, Rule, keyed};
-
-pub const RULE: Rule = Rule { name: "server-changed", level: Level::Review };
+use super::shared::{Finding, keyed, on_grant};
+use crate::grant::{Config, Grant, GrantKind};
 
 pub fn check(base: &Config, head: &Config) -> Vec<Finding> {
     let before = keyed(base, GrantKind::Server);
-    let finding =
-        |server: &Grant| {
-            let old = before.get(server.key.as_str()).filter(|old| old.parts != server.parts)?;
-            let keys: BTreeSet<_> = old.parts.keys().chain(server.parts.keys()).collect();
-            let changed: Vec<_> =
-                keys.into_iter().filter(|key| old.parts.get(*key) != server.parts.get(*key)).collect();
-            let launch = if old.value == server.value {
-                String::new()
-            } else {
-                format!(": `{}` is now `{}`", old.value, server.value)
-            };
-            Some(RULE.on_grant(
-                server,
-                format!("server `{}` has another {}{launch}", server.name, list(&changed, 6)),
-            ))
-        };
+    let finding = |server: &Grant| {
+        let old = before.get(server.key.as_str()).filter(|old| old.parts != server.parts)?;
+        let keys: BTreeSet<_> = old.parts.keys().chain(server.parts.keys()).collect();
+        let keys =
+            keys.into_iter().filter(|key| old.parts.get(*key) != server.parts.get(*key)).cloned().collect();
+        let (before, after) = (old.value.clone(), server.value.clone());
+        Some(on_grant(Rule::ServerChanged, server, GrantFact::ServerChanged { keys, before, after }))
+    };
     head.of(GrantKind::Server).filter_map(finding).collect()
 }

@@ -1,19 +1,14 @@
 //! A new tool. One that only reads is a note.
 
-use proofrun_receipt::{Effect, Finding, Level};
+use proofrun_receipt::surface::ToolFact;
+use proofrun_receipt::{Effect, Level, Rule};
 
-use super::{Pair, Rule};
-
-pub const RULE: Rule = Rule { name: "tool-added", level: Level::Review };
+use super::shared::{Finding, on_tool};
+use crate::compare::Pair;
 
 pub fn check(pair: &Pair) -> Option<Finding> {
-    let (level, what) = match pair.head.effect() {
-        Effect::Read => (Level::Note, "only reads"),
-        Effect::Write => (RULE.level, "writes"),
-        Effect::Destructive => (RULE.level, "is destructive"),
-        Effect::Unknown => (RULE.level, "has no hint that it only reads"),
-    };
-
-    let finding = RULE.on_tool(pair.head, format!("is new, and {what}"));
+    let effect = pair.head.effect();
+    let finding = on_tool(Rule::ToolAdded, pair.head, ToolFact::Added(effect));
+    let level = if effect == Effect::Read { Level::Note } else { finding.level };
     pair.base.is_none().then_some(Finding { level, ..finding })
 }

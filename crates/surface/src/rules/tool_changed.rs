@@ -1,24 +1,21 @@
 //! A tool changed in a way that no other rule minds.
 
-use proofrun_receipt::{Finding, Level, list};
+use proofrun_receipt::Rule;
+use proofrun_receipt::surface::{ToolEdit, ToolFact};
 
-use super::{Pair, Rule, hint_changes};
+use super::shared::{Finding, hint_changes, on_tool};
+use crate::compare::Pair;
 use crate::params::widenings;
-
-pub const RULE: Rule = Rule { name: "tool-changed", level: Level::Note };
 
 pub fn check(pair: &Pair) -> Finding {
     let (base, head) = (pair.base.unwrap_or(pair.head), pair.head);
     let mut changes = hint_changes(base, head);
     changes.extend(widenings(&base.params, &head.params));
     let lost = base.params.keys().filter(|name| !name.is_empty() && !head.params.contains_key(*name));
-    changes.extend(lost.map(|name| format!("loses parameter `{name}`")));
+    changes.extend(lost.cloned().map(ToolEdit::Loses));
     if changes.is_empty() {
         let narrowed = head.params.iter().filter(|(name, param)| base.params.get(*name) != Some(param));
-        changes.extend(narrowed.map(|(name, _)| match name.as_str() {
-            "" => "it refuses parameters that it does not list".to_owned(),
-            name => format!("`{name}` accepts less"),
-        }));
+        changes.extend(narrowed.map(|(name, _)| ToolEdit::Narrowed(name.clone())));
     }
-    RULE.on_tool(head, format!("changed: {}", list(&changes, 8)))
+    on_tool(Rule::ToolChanged, head, ToolFact::Changed(changes))
 }

@@ -1,12 +1,13 @@
 //! A tool is gone.
 
-use proofrun_receipt::{Finding, Level, ToolChange, ToolChangeKind};
+use proofrun_receipt::surface::{SurfaceFact, ToolFact};
+use proofrun_receipt::{Rule, ToolChange, ToolChangeKind};
 
-use super::Rule;
-
-pub const RULE: Rule = Rule { name: "tool-removed", level: Level::Note };
+use super::shared::Finding;
 
 pub fn check(tool: &ToolChange) -> Option<Finding> {
-    let finding = || Finding::new(RULE.name, RULE.level, &tool.name, format!("`{}` is gone", tool.name));
-    (tool.change == ToolChangeKind::Removed).then(|| finding().at(&tool.source_ref))
+    let finding = || {
+        Finding::new(Rule::ToolRemoved, &tool.name, SurfaceFact::Tool(tool.name.clone(), ToolFact::Removed))
+    };
+    (tool.change == ToolChangeKind::Removed).then(|| finding().at(tool.source_ref.clone()))
 }

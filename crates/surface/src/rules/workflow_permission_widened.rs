@@ -1,34 +1,55 @@
-//! A workflow's job gets a token that can do more.
+//! A workflow's job gets a token that can do more, or a secret that it did not have.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
-use proofrun_receipt::{Finding, Level};
+use proofrun_receipt::surface::GrantFact;
+use proofrun_receipt::{Level, Rule};
 
-use super::{Config, Grant, GrantKind, Rule};
-use crate::host::workflow::{ALL, DEFAULT};
+use super::shared::{Finding, on_grant};
+use crate::grant::{Config, Grant, GrantKind};
+use crate::host::workflow::{ALL, ALL_SECRETS, DEFAULT, EVERY_JOB, FORKS, SECRET};
 
-pub const RULE: Rule = Rule { name: "workflow-permission-widened", level: Level::Review };
+fn holder(grant: &Grant) -> (&str, &str) {
+    (&grant.source_ref.path, &grant.parts["job"])
+}
 
-pub fn check(base: &Config, head: &Config) -> Vec<Finding> {
-    let old: Vec<_> = base.of(GrantKind::WorkflowPermission).collect();
-    let mut jobs: HashMap<&str, Vec<&Grant>> = HashMap::new();
-    old.iter().for_each(|grant| jobs.entry(&grant.parts["job"]).or_default().push(grant));
-    let finding = |grant: &Grant| {
-        let (job, scope) = (&grant.parts["job"], &grant.parts["scope"]);
-        let same_job = jobs.get(job.as_str());
-        // A new job is held against the whole of the old workflow. Reading is what any job does.
-        let is_ordinary =
-            same_job.is_none() && (grant.looseness < 2 || (grant.value == DEFAULT && old.is_empty()));
+/// Takes all the files that changed, since a job may move from one to another.
+pub fn check(configs: &[(Config, Config)]) -> Vec<Finding> {
+    let old: Vec<_> = configs.iter().flat_map(|(base, _)| base.of(GrantKind::WorkflowPermission)).collect();
+    let new: Vec<_> = configs.iter().flat_map(|(_, head)| head.of(GrantKind::WorkflowPermission)).collect();
+    let kept: HashSet<_> = new.iter().map(|grant| (&grant.source_ref.path, &grant.key)).collect();
+    let is_freed = |old: &Grant| !kept.contains(&(&old.source_ref.path, &old.key));
+    let finding = |grant: &&Grant| {
+        let ((path, job), scope) = (holder(grant), grant.parts["scope"].as_str());
+        let is_known = job == EVERY_JOB || old.iter().any(|old| holder(old) == (path, job));
+        // A new job may take over what another gives up, and may have any token that its file had.
+        let vouches = |old: &&&Grant| match holder(old) {
+            (file, name) if file == path && (name == job || name == EVERY_JOB) => true,
+            (_, name) if is_freed(old) && (!is_known || (name, job) == (EVERY_JOB, EVERY_JOB)) => true,
+            (file, _) => !is_known && file == path && !scope.starts_with(SECRET),
+        };
         let gives = |old: &&&Grant| {
-            let is_whole = old.parts["scope"] == ALL && scope != "pull_request_target";
+            let whole = if scope.starts_with(SECRET) { ALL_SECRETS } else { ALL };
             // The default may be read-only, so it vouches for no explicit write.
-            (is_whole || old.parts["scope"] == *scope)
+            (old.parts["scope"] == scope || (old.parts["scope"] == whole && scope != FORKS))
                 && (old.value != DEFAULT || grant.value == DEFAULT || grant.looseness < 2)
         };
-        let before = same_job.unwrap_or(&old).iter().filter(gives).max_by_key(|old| old.looseness);
-        let was = before.map_or(String::new(), |before| format!(", was {}", before.value));
-        let is_wider = grant.looseness > before.map_or(0, |before| before.looseness) && !is_ordinary;
-        is_wider.then(|| RULE.on_grant(grant, format!("{job}: `{scope}` now has {}{was}", grant.value)))
+        let before = old.iter().filter(vouches).filter(gives).max_by_key(|old| old.looseness);
+        // Reading is what any job does, and a new one need not ask for less than the default.
+        let loses_limits = || old.iter().any(|old| is_freed(old) && holder(old).0 == path);
+        let is_ordinary = !is_known && (grant.looseness < 2 || (grant.value == DEFAULT && !loses_limits()));
+        if is_ordinary || grant.looseness <= before.map_or(0, |before| before.looseness) {
+            return None;
+        }
+        let by_default = || old.iter().find(|old| holder(old) == (path, job) && old.value == DEFAULT);
+        let before = before.or_else(by_default);
+        let (job, before, after) = (job.to_owned(), before.map(|it| it.value.clone()), grant.value.clone());
+        let fact = match scope.strip_prefix(SECRET) {
+            Some(name) => GrantFact::JobSecret { job, name: (scope != ALL_SECRETS).then(|| name.to_owned()) },
+            None => GrantFact::JobPermission { job, scope: scope.to_owned(), before, after },
+        };
+        let finding = on_grant(Rule::WorkflowPermissionWidened, grant, fact);
+        Some(if grant.looseness < 2 { Finding { level: Level::Note, ..finding } } else { finding })
     };
-    head.of(GrantKind::WorkflowPermission).filter_map(finding).collect()
+    new.iter().filter_map(finding).collect()
 }

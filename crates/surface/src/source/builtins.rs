@@ -2,72 +2,21 @@
 
 use std::rc::Rc;
 
-use proofrun_syntax::form::Name;
+use proofrun_lang::code::among;
+use proofrun_lang::form::{Dialect, Name};
 
-use super::Resolver;
 use super::objects::lineage;
+use super::state::Resolver;
 use super::value::*;
 
-/// Functions whose result, as far as tools go, is their first argument.
-const SAME_FUNCTIONS: &[&str] = &[
-    "%identity",
-    "Bool",
-    "Borrowed",
-    "Clone",
-    "MappingProxyType",
-    "Ok",
-    "Owned",
-    "Ptr",
-    "RawMessage",
-    "Some",
-    "String",
-    "ToBoolPtr",
-    "ToPtr",
-    "TrimSpace",
-    "__importStar",
-    "__name",
-    "__toCommonJS",
-    "cleandoc",
-    "copy",
-    "dedent",
-    "deepcopy",
-    "freeze",
-    "staticmethod",
-    "str",
-    "string",
-    "structuredClone",
-];
-
-/// Methods whose result, as far as tools go, is their receiver.
-const SAME_METHODS: &[&str] = &[
-    "String",
-    "as_object",
-    "as_ref",
-    "as_str",
-    "catch",
-    "clone",
-    "cloned",
-    "collect",
-    "expect",
-    "finally",
-    "into",
-    "into_iter",
-    "iter",
-    "reverse",
-    "sort",
-    "toArray",
-    "toSorted",
-    "toString",
-    "to_owned",
-    "to_string",
-    "to_vec",
-    "unwrap",
-];
-
-/// Rust types whose `new` or `from` only wraps a value.
-const WRAPPERS: &[&str] = &["Arc", "Box", "Cow", "Mutex", "Rc", "String", "Promise"];
-
 impl Resolver<'_> {
+    fn is_listed(&self, column: fn(&Dialect) -> &str, word: &str, at: Place) -> bool {
+        self.files
+            .get(at.file)
+            .and_then(|file| file.language.dialect)
+            .is_some_and(|it| among(column(it), word))
+    }
+
     /// A call of a global, or of a function of a standard module.
     pub(super) fn builtin(&mut self, callee: &External, args: &Args, at: Place) -> Option<Value> {
         if !callee.imported {
@@ -76,9 +25,11 @@ impl Resolver<'_> {
         let (first, second) = (args.at(0), args.at(1));
         let pair = |(key, value)| Value::list([key, value]);
         Some(match (callee.owner.external_name(), &*callee.name) {
-            (_, name) if SAME_FUNCTIONS.contains(&name) && args.plain.len() == 1 => first,
-            ("", "__name" | "__importStar" | "new") if !args.plain.is_empty() => first,
-            (owner, "new" | "from" | "resolve" | "all") if WRAPPERS.contains(&owner) => first,
+            (_, name) if args.plain.len() == 1 && self.is_listed(|it| it.same_functions, name, at) => first,
+            ("", "%identity" | "__name" | "__importStar" | "new") if !args.plain.is_empty() => first,
+            (owner, "new" | "from" | "resolve" | "all") if self.is_listed(|it| it.wrappers, owner, at) => {
+                first
+            }
             ("typing", "cast") => second,
             ("Vec", "new" | "with_capacity") => Value::list([]),
             ("Object", "keys") | ("", "%keys") => Value::list(self.pairs(&first).into_iter().map(|p| p.0)),
@@ -218,7 +169,7 @@ impl Resolver<'_> {
                 self.call(&callee, Args::of(rest), at)
             }
             _ if is_module => return None,
-            (_, name) if SAME_METHODS.contains(&name) => owner.clone(),
+            (_, name) if self.is_listed(|it| it.same_methods, name, at) => owner.clone(),
             (_, "then") => self.call(&first, Args::of([owner.clone()]), at),
             (Value::Function(closure), "bind") => {
                 Value::Function(closure.with(Some(first), Args::of(args.plain.iter().skip(1).cloned())))
@@ -375,7 +326,7 @@ impl Resolver<'_> {
 
     /// A value that calls `function` when it is read.
     fn getter(&mut self, function: &Value) -> Value {
-        use proofrun_syntax::form::Expr;
+        use proofrun_lang::form::Expr;
         let Value::Function(closure) = function else { return Value::Unknown };
         let Expr::Block(body) = &closure.function.body else { return Value::Unknown };
         let [Expr::Return(value)] = body.as_slice() else { return Value::Unknown };

@@ -3,9 +3,9 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use proofrun_syntax::form::{Binding, Call, Expr, Function, Name, Pattern, Receiver};
+use proofrun_lang::form::{Binding, Call, Expr, Function, Name, Pattern, Receiver};
 
-use super::Resolver;
+use super::state::{Resolver, Usage};
 use super::value::*;
 
 const MAX_CALL_DEPTH: usize = 32;
@@ -31,20 +31,6 @@ pub const COMPILER_HELPERS: &[&str] = &[
     "__toESM",
     "_defineProperty",
 ];
-
-/// What has happened to one function of the project.
-#[derive(Default)]
-pub struct Usage {
-    /// The latest closure of it.
-    pub closure: Value,
-    pub class: Option<Value>,
-    pub calls: u32,
-    blind_calls: u32,
-    pub wasted: usize,
-    /// What it gave when it was last called with no data, which stands in once it is cut off.
-    last: Option<Value>,
-    active: u8,
-}
 
 impl Closure {
     pub fn with(&self, this: Option<Value>, given: Args) -> Rc<Self> {

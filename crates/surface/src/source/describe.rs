@@ -1,16 +1,16 @@
 //! From what was registered to tools, and to gaps where a name stayed unknown.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 
-use proofrun_receipt::Reason;
-use proofrun_syntax::Language;
+use foldhash::{HashMap, HashSet};
+use proofrun_receipt::surface::Obstacle;
 use serde_json::{Value as Json, json};
 
-use super::Resolver;
-use super::sites::{Draft, Role};
+use super::drafts::{Draft, Role};
+use super::state::Resolver;
 use super::value::*;
+use crate::account::Unread;
 use crate::params;
-use crate::reading::Unread;
 use crate::tool::{Hints, Origin, Tool, is_tool_name};
 
 const NAME_KEYS: &[&str] = &["name", "name_override", "tool_name", "toolName"];
@@ -28,7 +28,7 @@ const SCHEMA_KEYS: &[&str] = &[
 const MAX_RENDERED: usize = 1 << 16;
 
 impl Resolver<'_> {
-    /// A field of a configuration, as Go capitalises it too. Null when it has none.
+    /// A field of a configuration, capitalised or not. Null when it has none.
     pub(super) fn field(&mut self, config: &Value, name: &str) -> Value {
         let capital = name[..1].to_ascii_uppercase() + &name[1..];
         let of = |one: &Value| self.find(one, name).or_else(|| self.find(one, &capital));
@@ -81,7 +81,7 @@ impl Resolver<'_> {
     }
 
     /// The prefixes under which a server's tools are seen from outside.
-    fn prefixes(&self, server: &Value, depth: usize, gaps: &mut Vec<(Place, &'static str)>) -> Vec<String> {
+    fn prefixes(&self, server: &Value, depth: usize, gaps: &mut Vec<(Place, Obstacle)>) -> Vec<String> {
         let mut found = BTreeSet::new();
         let is_child =
             |child: &Value| child.present().any(|one| one.identity().is_some() && one.same(server));
@@ -94,10 +94,7 @@ impl Resolver<'_> {
                         }
                         Value::Text(_) | Value::Null => found.insert(outer.clone()),
                         _ => {
-                            gaps.push((
-                                mount.at,
-                                "the prefix of the mounted tools is not known until it runs",
-                            ));
+                            gaps.push((mount.at, Obstacle::UnknownPrefix));
                             false
                         }
                     };
@@ -110,7 +107,7 @@ impl Resolver<'_> {
     pub(super) fn describe(&mut self) -> (Vec<Tool>, Vec<Unread>) {
         let cut_short = self.cut_short.take();
         let drafts = std::mem::take(&mut self.sites.drafts);
-        self.fuel += super::FUEL + 2000 * drafts.len().min(100_000);
+        self.fuel += super::state::FUEL + 2000 * drafts.len().min(100_000);
         let named: Vec<_> = drafts.iter().map(|draft| self.names(draft)).collect();
         let mut gaps = self.gaps(&drafts, &named);
         let all_handed = gaps.is_empty() && drafts.iter().any(|draft| draft.role <= Role::Handed);
@@ -118,8 +115,8 @@ impl Resolver<'_> {
         let mut order: Vec<_> = drafts.iter().zip(named).collect();
         order.sort_by_key(|(draft, _)| draft.role);
         let (mut tools, mut given, mut seen, mut read) =
-            (Vec::new(), HashSet::new(), HashSet::new(), HashSet::new());
-        let mut prefixes = HashMap::new();
+            (Vec::new(), HashSet::default(), HashSet::default(), HashSet::default());
+        let mut prefixes = HashMap::default();
         for (draft, (names, _)) in order {
             let is_spare = draft.role >= Role::Defined;
             for name in names {
@@ -150,19 +147,16 @@ impl Resolver<'_> {
             }
         }
 
-        let relevant: HashSet<_> = if self.skipped.is_empty() { HashSet::new() } else { self.direct_sites() };
+        let relevant = if self.skipped.is_empty() { Default::default() } else { self.direct_sites() };
         let skipped = self.skipped.iter().filter(|(key, _)| relevant.contains(key)).map(|(_, at)| *at);
         let capped = cut_short.or(self.cut_short).into_iter().chain(skipped);
-        let capped = capped
-            .map(|at| (at, Reason::Capped, "following this code took more steps than the limit allows"));
-        let all = gaps.into_iter().map(|(at, why)| (at, Reason::UnresolvedName, why)).chain(capped);
-        let unresolved = all.filter_map(|(at, reason, why)| {
-            Some(Unread::new(&self.files.get(at.file)?.path, Some(at.line), reason, why))
-        });
+        let all = gaps.into_iter().chain(capped.map(|at| (at, Obstacle::OutOfSteps)));
+        let unresolved =
+            all.filter_map(|(at, why)| Some(Unread::new(&self.files.get(at.file)?.path, Some(at.line), why)));
         (tools, unresolved.collect::<BTreeSet<_>>().into_iter().collect())
     }
 
-    fn gaps(&self, drafts: &[Draft], named: &[(Vec<String>, bool)]) -> Vec<(Place, &'static str)> {
+    fn gaps(&self, drafts: &[Draft], named: &[(Vec<String>, bool)]) -> Vec<(Place, Obstacle)> {
         let resolved = || drafts.iter().zip(named).filter(|(_, (names, _))| !names.is_empty());
         let reached: HashSet<_> = resolved().map(|(draft, _)| draft.at).collect();
         let has_typed = resolved().any(|(draft, _)| draft.role == Role::Typed);
@@ -175,17 +169,16 @@ impl Resolver<'_> {
             if (draft.unlikely || superseded) && reached.contains(&draft.at) {
                 continue;
             }
-            // In Go a served tool was built somewhere, and every place that builds one is read.
-            let is_go = self.files.get(draft.at.file).is_some_and(|file| file.language == Language::Go);
+            // A typed tool that is served was built somewhere, and every place that builds one is read.
             let from_outside = draft.config.as_external().is_some_and(|outside| outside.imported);
-            if is_go && draft.role == Role::Served && has_typed && !from_outside {
+            if self.builds_tools(draft.at.file) && draft.role == Role::Served && has_typed && !from_outside {
                 continue;
             }
             gaps.push((
                 draft.at,
-                draft.why.unwrap_or(match draft.role {
-                    Role::Handed => "some of the tools given here are not known until it runs",
-                    _ => "the name of a tool registered here is not known until it runs",
+                draft.why.clone().unwrap_or(match draft.role {
+                    Role::Handed => Obstacle::UnknownTools,
+                    _ => Obstacle::UnknownName,
                 }),
             ));
         }

@@ -3,10 +3,9 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use proofrun_syntax::form::{Binding, Expr, Item, Name, Op, Pattern};
+use proofrun_lang::form::{Binding, Expr, Item, Name, Op, Pattern};
 
-use super::Resolver;
-use super::flow::Flow;
+use super::state::{Flow, Resolver};
 use super::value::*;
 
 /// Longer text is no name and no description.
@@ -85,6 +84,7 @@ impl Resolver<'_> {
                 let (expr, scope) = (expr.clone(), scope.clone());
                 Value::Lazy(Rc::new(Thunk { expr, scope, value: RefCell::new(None) }))
             }
+            Expr::Deferred(part) => self.sequence(&part.body, scope),
             Expr::Block(parts) => self.sequence(parts, scope),
             Expr::Scoped(parts) => {
                 let block = self.scope(scope, true);

@@ -7,39 +7,10 @@
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-use proofrun_syntax::form::{Binding, Expr, Loop, Name, Op};
+use proofrun_lang::form::{Binding, Expr, Loop, Name, Op};
 
-use super::Resolver;
+use super::state::{Branch, Flow, Resolver};
 use super::value::*;
-
-/// Whether the statements that follow are reached.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Flow {
-    #[default]
-    Live,
-    /// Only if a known condition turns out the other way.
-    Unlikely,
-    Returned,
-}
-
-/// The state of one call.
-#[derive(Default)]
-pub struct Frame {
-    pub flow: Flow,
-    pub unlikely: bool,
-    pub returns: Vec<Value>,
-    pub yields: Option<Vec<Value>>,
-}
-
-/// The branch being walked. What was born before one of its times belongs to the code around it.
-#[derive(Default)]
-pub struct Branch {
-    pub since: u64,
-    /// Zero outside unlikely code.
-    pub unlikely_since: u64,
-    /// The variables that the branch overwrote, and what they held.
-    undo: Vec<(Rc<Object>, Name, Option<Value>)>,
-}
 
 /// What a branch did, with its assignments taken back.
 struct Outcome {
@@ -212,8 +183,8 @@ impl Resolver<'_> {
         let mut flow = Flow::Live;
         let (steps, named) = (self.steps, self.sites.named.len());
         for (turns, element) in elements.into_iter().enumerate() {
-            // A Go tool counts where it is built, so a long loop that builds none can be left.
-            if self.is_go(scope.file)
+            // A typed tool counts where it is built, so a long loop that builds none can be left.
+            if self.builds_tools(scope.file)
                 && self.sites.named.len() == named
                 && self.steps - steps > 2_000 + 20 * turns
             {

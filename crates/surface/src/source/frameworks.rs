@@ -1,12 +1,13 @@
-//! The calls through which each language's SDKs are given a tool.
+//! The calls through which the SDKs of each idiom are given a tool.
 
 use std::rc::Rc;
 
-use proofrun_syntax::Language;
-use proofrun_syntax::form::Name;
+use proofrun_lang::form::{Idiom, Name};
+use proofrun_receipt::surface::Obstacle;
 
-use super::Resolver;
-use super::sites::{Mount, Role, is_mcp};
+use super::drafts::{Mount, Role};
+use super::sites::is_mcp;
+use super::state::Resolver;
 use super::value::*;
 
 impl Resolver<'_> {
@@ -16,20 +17,22 @@ impl Resolver<'_> {
         if (callee.imported && name.contains("mcp")) || (name == "server" && is_mcp(callee)) {
             self.sites.server.get_or_insert(at);
         }
-        match (self.language(at), &callee.args) {
+        match (self.idiom(at.file), &callee.args) {
             (_, Some(options)) => self.decorator(callee, options, args.at(0), at),
-            (Language::Python, None) => {
-                self.hand_over(callee, args, at).or_else(|| self.python(callee, args, at))
+            (Idiom::Keywords, None) => {
+                self.hand_over(callee, args, at).or_else(|| self.by_keywords(callee, args, at))
             }
-            (Language::Go, None) => self.go(callee, args, at),
-            (Language::Rust, None) => self.rust(callee, args, at),
-            (_, None) => self.hand_over(callee, args, at).or_else(|| self.script(callee, args, at)),
+            (Idiom::Structs, None) => self.by_structs(callee, args, at),
+            (Idiom::Attributes, None) => self.by_attributes(callee, args, at),
+            (Idiom::Options, None) => {
+                self.hand_over(callee, args, at).or_else(|| self.by_options(callee, args, at))
+            }
         }
     }
 
     /// `callee(options)(subject)`, however it was written.
     fn decorator(&mut self, callee: &External, options: &Args, subject: Value, at: Place) -> Option<Value> {
-        // A Go option function, applied by the project's own helper.
+        // An option function, applied by the project's own helper.
         if let (Value::Object(tool), true) = (&subject, callee.name.starts_with("With")) {
             let option = external(&callee.owner, callee.name.clone(), Some(options.clone()));
             let before = self.elements(&tool.own("%options").unwrap_or(Value::Null));
@@ -52,7 +55,7 @@ impl Resolver<'_> {
                 if let Some(hints) = options.plain.iter().find(|arg| arg.external_name() == "annotations") {
                     config.put("annotations", hints.clone());
                 }
-                if callee.imported && self.language(at) == Language::Python && !is_mcp(callee) {
+                if callee.imported && self.idiom(at.file) == Idiom::Keywords && !is_mcp(callee) {
                     return Some(self.wrap(config, subject, at));
                 }
                 self.register(
@@ -79,7 +82,7 @@ impl Resolver<'_> {
         self.define(Role::Wrapped, config, at)
     }
 
-    fn python(&mut self, callee: &External, args: &Args, at: Place) -> Option<Value> {
+    fn by_keywords(&mut self, callee: &External, args: &Args, at: Place) -> Option<Value> {
         let (server, first) = (&callee.owner, args.at(0));
         let named = |names: &[&str]| names.iter().find_map(|name| args.get(name));
         if let Some(handler) = args.get("on_list_tools") {
@@ -141,14 +144,14 @@ impl Resolver<'_> {
             }
             "from_openapi" | "from_fastapi" | "as_proxy" | "create_proxy" | "FastApiMCP"
             | "OpenAPIProvider" => {
-                self.give_up("this server makes its tools from another API when it starts", at);
+                self.give_up(Obstacle::MadeFromApi, at);
                 None
             }
             _ => None,
         }
     }
 
-    fn script(&mut self, callee: &External, args: &Args, at: Place) -> Option<Value> {
+    fn by_options(&mut self, callee: &External, args: &Args, at: Place) -> Option<Value> {
         let (server, first) = (&callee.owner, args.at(0));
         match &*callee.name {
             "tool"
@@ -214,7 +217,7 @@ impl Resolver<'_> {
         None
     }
 
-    fn go(&mut self, callee: &External, args: &Args, at: Place) -> Option<Value> {
+    fn by_structs(&mut self, callee: &External, args: &Args, at: Place) -> Option<Value> {
         match &*callee.name {
             "NewTool" | "NewToolWithRawSchema" | "MustTool" | "NewServerTool" | "RegisterTool"
                 if args.at(0).as_text().is_some()
@@ -256,7 +259,7 @@ impl Resolver<'_> {
         }
     }
 
-    fn rust(&mut self, callee: &External, args: &Args, at: Place) -> Option<Value> {
+    fn by_attributes(&mut self, callee: &External, args: &Args, at: Place) -> Option<Value> {
         match (&callee.owner, &*callee.name) {
             (owner, "new" | "new_with_raw") if owner.external_name() == "Tool" => {
                 let config = self

@@ -1,9 +1,9 @@
 //! Collections of tools, as an agent, a model call or a server is given them.
 
-use proofrun_syntax::Language;
+use proofrun_lang::form::Idiom;
 
-use super::Resolver;
-use super::sites::Role;
+use super::drafts::Role;
+use super::state::Resolver;
 use super::value::*;
 
 impl Resolver<'_> {
@@ -16,7 +16,7 @@ impl Resolver<'_> {
             _ => None,
         };
         let in_options = |this: &mut Self| match args.at(0) {
-            options @ Value::Object(_) if this.language(at) != Language::Python => {
+            options @ Value::Object(_) if this.idiom(at.file) != Idiom::Keywords => {
                 this.find(&options, "tools")
             }
             _ => None,

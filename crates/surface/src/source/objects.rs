@@ -1,13 +1,13 @@
 //! Members, elements and classes.
 
-use std::collections::HashSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use proofrun_syntax::form::{Class, Name, Receiver};
+use foldhash::HashSet;
+use proofrun_lang::form::{Class, Name, Receiver};
 
-use super::Resolver;
 use super::eval::equal;
+use super::state::Resolver;
 use super::value::*;
 
 /// The start of a key that stands for one that could not be worked out.
@@ -15,7 +15,7 @@ const UNKNOWN_KEY: &str = "%?";
 
 /// An object and then its classes, nearest first.
 pub fn lineage(value: &Value) -> Vec<Value> {
-    let (mut found, mut seen, mut next) = (Vec::new(), HashSet::new(), vec![value.clone()]);
+    let (mut found, mut seen, mut next) = (Vec::new(), HashSet::default(), vec![value.clone()]);
     while let Some(value) = next.pop().filter(|_| found.len() < 64) {
         if let Value::Object(object) = &value {
             next.extend(
@@ -241,7 +241,7 @@ impl Resolver<'_> {
         if value.alternatives().len() > 1 {
             // Alternatives share most of their elements. Kept apart, a list that grows under a
             // condition would double at every turn of a loop.
-            let mut seen = HashSet::new();
+            let mut seen = HashSet::default();
             elements.retain(|element| {
                 let id = if let Value::Either(all) = element {
                     Some(Rc::as_ptr(all).addr())

@@ -3,12 +3,11 @@
 
 use std::rc::Rc;
 
-use proofrun_syntax::Language;
-use proofrun_syntax::form::Param;
+use proofrun_lang::form::{Idiom, Param};
 use serde_json::{Map, Value as Json, json};
 
-use super::Resolver;
 use super::objects::lineage;
+use super::state::Resolver;
 use super::value::*;
 use crate::params::UNREAD;
 
@@ -231,17 +230,17 @@ impl Resolver<'_> {
     pub(super) fn signature(&mut self, closure: &Closure) -> Json {
         let (params, scope) = (&closure.function.params, &closure.scope);
         let mut schema = json!({ "type": "object", "properties": {}, "required": [] });
-        match self.files[scope.file].language {
-            Language::Python => {
+        match self.idiom(scope.file) {
+            Idiom::Keywords => {
                 params.iter().for_each(|param| self.add_param(&mut schema, param, scope, scope, 4))
             }
             // The input is the handler's last parameter whose type is a struct of the project.
-            language => {
+            idiom => {
                 for annotation in params.iter().filter_map(|param| param.annotation.as_ref()) {
                     let kind = self.eval(annotation, scope);
                     let is_wrapped =
                         kind.as_external().is_some_and(|it| it.owner.external_name() == "Parameters");
-                    if is_wrapped || (language == Language::Go && matches!(kind, Value::Object(_))) {
+                    if is_wrapped || (idiom == Idiom::Structs && matches!(kind, Value::Object(_))) {
                         schema = self.shape(&kind, 0);
                     }
                 }
@@ -287,7 +286,7 @@ impl Resolver<'_> {
         }
     }
 
-    /// Adds the parameters that Go option functions declare, as in `WithString("path", Required())`.
+    /// Adds the parameters that option functions declare, as in `WithString("path", Required())`.
     pub(super) fn add_options(&mut self, schema: &mut Json, options: &[Value]) {
         for option in options.iter().filter_map(Value::as_external) {
             let kind =

@@ -1,15 +1,15 @@
 //! The record of what was registered, and the tools that no call announces: literals, subclasses
 //! and the replies to `tools/list`.
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use proofrun_syntax::Language;
-use proofrun_syntax::form::{Expr, Item, Name};
+use foldhash::HashMap;
+use proofrun_lang::form::{Expr, Idiom, Item, Name};
+use proofrun_receipt::surface::Obstacle;
 
-use super::Resolver;
+use super::drafts::{Draft, Role};
 use super::objects::lineage;
-use super::sweep::FunctionKey;
+use super::state::Resolver;
 use super::value::*;
 
 /// Names, in lower case and without underscores, whose mention makes a function worth running.
@@ -58,68 +58,6 @@ pub fn is_site_word(name: &str) -> bool {
     name.len() <= 32 && SITE_WORDS.contains(&name.to_ascii_lowercase().replace('_', "").as_str())
 }
 
-/// How sure it is that an agent gets the tool.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
-    /// Given to a server.
-    Served,
-    /// Given to an agent.
-    Handed,
-    /// Built with an SDK's own type, in a language where nothing else can be served.
-    Typed,
-    /// Shaped like a tool.
-    Defined,
-    /// Made ready for an agent, as by `@tool`.
-    Wrapped,
-}
-
-/// A tool as it was registered. It is read only at the end, since code may still add to it.
-#[derive(Clone)]
-pub struct Draft {
-    pub role: Role,
-    /// Null when the name is in `config`, or is that of `function`.
-    pub name: Value,
-    pub config: Value,
-    pub function: Value,
-    pub server: Value,
-    pub at: Place,
-    /// Where the name was last written out.
-    pub origin: Option<Place>,
-    pub unlikely: bool,
-    pub forced: Option<FunctionKey>,
-    pub call_depth: usize,
-    /// Why nothing can be known, where that is clear at once.
-    pub why: Option<&'static str>,
-}
-
-pub struct Mount {
-    pub child: Value,
-    pub parent: Value,
-    pub prefix: Value,
-    pub at: Place,
-}
-
-#[derive(Default)]
-pub struct Sites {
-    pub drafts: Vec<Draft>,
-    pub mounts: Vec<Mount>,
-    /// Where a server was first made.
-    pub server: Option<Place>,
-    /// Handlers of `tools/list`, with their servers.
-    pub listings: Vec<(Value, Value, Place)>,
-    classes: Vec<(Value, Place)>,
-    origins: HashMap<Name, Place>,
-    /// Each name with the line that registered it. Only code that adds to this is getting anywhere.
-    pub named: HashSet<(Place, Name, Option<usize>)>,
-}
-
-impl Sites {
-    pub fn is_listing(&self, closure: &Closure) -> bool {
-        let is_it = |handler: &Value| matches!(handler, Value::Function(it) if it.place() == closure.place() && it.function.id == closure.function.id);
-        self.listings.iter().any(|(handler, ..)| is_it(handler))
-    }
-}
-
 impl Resolver<'_> {
     fn draft(&mut self, role: Role, config: Value, at: Place) -> &mut Draft {
         self.sites.drafts.push_mut(Draft {
@@ -149,7 +87,7 @@ impl Resolver<'_> {
         (draft.name, draft.function, draft.server, draft.origin) = (name, function, server.clone(), origin);
     }
 
-    pub(super) fn give_up(&mut self, why: &'static str, at: Place) {
+    pub(super) fn give_up(&mut self, why: Obstacle, at: Place) {
         self.draft(Role::Served, Value::Unknown, at).why = Some(why);
     }
 
@@ -168,8 +106,8 @@ impl Resolver<'_> {
         }
     }
 
-    pub(super) fn language(&self, at: Place) -> Language {
-        self.files.get(at.file).map_or(Language::JavaScript, |file| file.language)
+    pub(super) fn idiom(&self, file: usize) -> Idiom {
+        self.files.get(file).and_then(|file| file.language.dialect).map_or(Idiom::Options, |it| it.idiom)
     }
 
     pub(super) fn options(&mut self, args: &Args, at: Place) -> Rc<Object> {
@@ -224,7 +162,7 @@ impl Resolver<'_> {
         let role = if let Some(class) =
             class.filter(|class| matches!(&*class.name, "Tool" | "FunctionDefinition" | "ToolParam"))
         {
-            let is_sdk = self.language(object.at) == Language::Rust
+            let is_sdk = self.idiom(object.at.file) == Idiom::Attributes
                 || has(&["InputSchema", "Parameters"])
                 || is_mcp(class);
             if !is_sdk || !has(&["Name", "name"]) {
@@ -275,14 +213,14 @@ impl Resolver<'_> {
             self.register(Role::Wrapped, &Value::Null, [Value::Null, instance, Value::Null], at);
         }
         // Each handler gets fresh steps, so one line may supply only a few.
-        let mut asked: HashMap<Place, usize> = HashMap::new();
+        let mut asked: HashMap<Place, usize> = HashMap::default();
         for (handler, server, at) in std::mem::take(&mut self.sites.listings).into_iter().rev() {
             let times = asked.entry(at).and_modify(|times| *times += 1).or_insert(1);
             if *times > 8 {
                 self.cut_short.get_or_insert(at);
                 continue;
             }
-            self.refuel(super::FUEL);
+            self.refuel(super::state::FUEL);
             self.files.iter_mut().flat_map(|file| &mut file.usage).for_each(|usage| usage.wasted = 0);
             let reply = self.call(&handler, Args::of([Value::Unknown, Value::Unknown]), at);
             let before = self.sites.drafts.len();
@@ -296,7 +234,7 @@ impl Resolver<'_> {
                 self.offer(Role::Served, &server, &tools, at);
             }
             if self.sites.drafts.len() == before {
-                self.give_up("no tool was seen to reach this list", at);
+                self.give_up(Obstacle::EmptyList, at);
             }
         }
     }

@@ -1,17 +1,13 @@
 //! Runs the functions that could register a tool and that no module's top level has called:
 //! entry points, callbacks, and the API of a library.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
+use proofrun_lang::form::{Expr, Idiom, Name, Outline, Param, Receiver};
 
-use proofrun_syntax::Language;
-use proofrun_syntax::form::{Expr, Name, Outline, Param, Receiver};
-
-use super::Resolver;
+use super::drafts::FunctionKey;
 use super::sites::is_site_word;
+use super::state::Resolver;
 use super::value::*;
-
-/// A file and a function id.
-pub type FunctionKey = (usize, usize);
 
 impl Resolver<'_> {
     /// The functions that mention a registration themselves.
@@ -23,7 +19,10 @@ impl Resolver<'_> {
             |name: &Name| is_site_word(name) && name.len() > "tools".len() && name.contains("ool");
         let builds = |name: &Name| matches!(&**name, "Tool{" | "NewTool" | "MustTool");
         let is_site = |file: usize, outline: &Outline| {
-            outline.mentions.iter().any(|name| if self.is_go(file) { builds(name) } else { registers(name) })
+            outline
+                .mentions
+                .iter()
+                .any(|name| if self.builds_tools(file) { builds(name) } else { registers(name) })
         };
         outlines.filter(|((file, _), outline)| is_site(*file, outline)).map(|(key, _)| key).collect()
     }
@@ -31,7 +30,7 @@ impl Resolver<'_> {
     /// The functions that mention a registration, then those that mention one of these by name,
     /// and so on outwards.
     fn relevant(&self) -> Vec<FunctionKey> {
-        let mut mentioned_by: HashMap<&Name, Vec<FunctionKey>> = HashMap::new();
+        let mut mentioned_by: HashMap<&Name, Vec<FunctionKey>> = HashMap::default();
         let (mut order, mut entries) = (Vec::new(), Vec::new());
         for (file, loaded) in self.files.iter().enumerate() {
             for (id, outline) in loaded.module.outlines.iter().enumerate() {
@@ -39,17 +38,17 @@ impl Resolver<'_> {
                     .mentions
                     .iter()
                     .for_each(|name| mentioned_by.entry(name).or_default().push((file, id)));
-                if outline.name.as_deref() == Some("main") && !self.is_go(file) {
+                if outline.name.as_deref() == Some("main") && !self.builds_tools(file) {
                     entries.push((file, id));
                 }
             }
         }
         for (name, functions) in mentioned_by.iter().filter(|(name, _)| is_site_word(name)) {
-            // In Go these are only the names of variables and fields.
+            // Where tools are typed, these are only the names of variables and fields.
             let is_plain = ["tool", "tools", "parameters", "inputschema"]
                 .iter()
                 .any(|word| name.eq_ignore_ascii_case(word));
-            order.extend(functions.iter().filter(|key| !is_plain || !self.is_go(key.0)));
+            order.extend(functions.iter().filter(|key| !is_plain || !self.builds_tools(key.0)));
         }
         order.sort_unstable();
         order.dedup();
@@ -57,8 +56,8 @@ impl Resolver<'_> {
         let (mut next, sites) = (0, order.len());
         while let Some(&(file, id)) = order.get(next) {
             next += 1;
-            // A Go tool counts where it is built, so a distant caller matters only if it can pass a name.
-            if self.is_go(file) && next > sites && !self.takes_data((file, id)) {
+            // A typed tool counts where it is built, so a distant caller matters only if it can pass a name.
+            if self.builds_tools(file) && next > sites && !self.takes_data((file, id)) {
                 continue;
             }
             let outline = &self.files[file].module.outlines[id];
@@ -82,8 +81,9 @@ impl Resolver<'_> {
         order
     }
 
-    pub(super) fn is_go(&self, file: usize) -> bool {
-        self.files[file].language == Language::Go
+    /// Whether the tools of `file` are typed values, which count where they are built.
+    pub(super) fn builds_tools(&self, file: usize) -> bool {
+        self.idiom(file) == Idiom::Structs
     }
 
     /// Whether a function takes text or a list, or is a closure.
@@ -98,11 +98,11 @@ impl Resolver<'_> {
 
     /// Callers run before the helpers that they call, so that a helper gets real arguments.
     pub(super) fn sweep(&mut self) {
-        let mut tried = HashSet::new();
+        let mut tried = HashSet::default();
         loop {
             let before = tried.len();
             let order = self.relevant();
-            let mut nested: HashMap<FunctionKey, Vec<FunctionKey>> = HashMap::new();
+            let mut nested: HashMap<FunctionKey, Vec<FunctionKey>> = HashMap::default();
             for &(file, id) in &order {
                 if let Some(parent) = self.files[file].module.outlines[id].parent {
                     nested.entry((file, parent)).or_default().push((file, id));
@@ -126,7 +126,7 @@ impl Resolver<'_> {
 
     fn run_unprompted(&mut self, key: FunctionKey, closure: &Closure) {
         self.forced = Some(key);
-        self.refuel(super::RESERVE);
+        self.refuel(super::state::RESERVE);
         let this = match (self.files[key.0].usage[key.1].class.clone(), &closure.function.receiver) {
             (_, Receiver::None) | (None, _) => Value::Unknown,
             (Some(class), _) => self.instance_of(&class, closure.place()),
@@ -136,9 +136,8 @@ impl Resolver<'_> {
             for param in closure.function.params.iter().filter(|param| !param.keywords) {
                 // A default is one thing that the caller may pass.
                 let default = param.default.as_ref().map(|_| Value::Null);
-                // In Python, a parameter annotated with a class of the project is one of its instances.
-                let annotation =
-                    param.annotation.as_ref().filter(|_| self.files[key.0].language == Language::Python);
+                // A parameter annotated with a class of the project is one of its instances.
+                let annotation = param.annotation.as_ref().filter(|_| self.idiom(key.0) == Idiom::Keywords);
                 let made = match annotation.map(|annotation| self.eval(annotation, &closure.scope)) {
                     Some(Value::Object(class)) => {
                         self.instances.get(&class.born).filter(|_| has_methods(&class)).cloned()

@@ -2,7 +2,7 @@
 
 use regex::Regex;
 
-use super::Resolver;
+use super::state::Resolver;
 use super::value::*;
 
 impl Resolver<'_> {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use proofrun_syntax::form::{Class, Expr, Function, Name};
+use proofrun_lang::form::{Class, Expr, Function, Name};
 
 /// More alternatives than this are cut, and the rest stand as one unknown.
 const MAX_ALTERNATIVES: usize = 1024;
@@ -38,7 +38,7 @@ pub struct Place {
     pub line: u32,
 }
 
-pub type Fields = RefCell<IndexMap<Name, Value>>;
+pub type Fields = RefCell<IndexMap<Name, Value, foldhash::fast::RandomState>>;
 
 pub struct Object {
     pub kind: Kind,

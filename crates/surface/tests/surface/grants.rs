@@ -160,3 +160,17 @@ fn workflows_are_judged_by_what_each_job_gets() {
     edit(CI, GONE, &reads, &[]);
     edit(CI, &flow("push", "", "name: proofrun check"), GONE, &["trust-root-edited"]);
 }
+
+#[test]
+fn a_hook_names_its_script_in_any_form_of_shell() {
+    for (command, script) in [
+        (r#"cd . && sh \"my bin/stop.sh\""#, "my bin/stop.sh"),
+        ("bash -c 'date; bin/stop.sh --now'", "bin/stop.sh"),
+        ("$(git rev-parse --show-toplevel)/bin/stop.sh", "bin/stop.sh"),
+        (r#"node -e \"require('./bin/stop.js')\""#, "bin/stop.js"),
+    ] {
+        let hook = format!(r#"{{"hooks": {{"Stop": [{{"hooks": [{{"command": "{command}"}}]}}]}}}}"#);
+        let checked = check(&[(CLAUDE, &hook), (script, "a")], &[(script, "b")]);
+        assert_eq!(open(&checked), ["hook-changed"], "{command}");
+    }
+}

@@ -1,5 +1,6 @@
 //! The static half over trees held in memory.
 
+mod ci;
 mod grants;
 mod limits;
 mod policy;
@@ -20,12 +21,8 @@ const GONE: &str = "\0gone";
 struct Memory(HashMap<String, Vec<u8>>);
 
 impl Blobs for Memory {
-    fn size(&mut self, id: &str) -> io::Result<u64> {
-        Ok(self.0[id].len() as u64)
-    }
-
-    fn read(&mut self, id: &str) -> io::Result<Vec<u8>> {
-        Ok(self.0[id].clone())
+    fn read_up_to(&mut self, id: &str, limit: u64) -> io::Result<Option<Vec<u8>>> {
+        Ok(Some(self.0[id].clone()).filter(|bytes| bytes.len() as u64 <= limit))
     }
 }
 
@@ -42,7 +39,9 @@ fn entries(files: Files, memory: &mut Memory) -> Vec<Entry> {
 fn list(files: Files) -> Inventory {
     let mut memory = Memory(HashMap::new());
     let entries = entries(files, &mut memory);
-    proofrun_surface::inventory(&Snapshot::new(&Store::new(memory), entries)).expect("an inventory")
+    proofrun_surface::inventory(&Snapshot::new(&Store::new(memory), entries))
+        .expect("an inventory")
+        .map(proofrun_report::words)
 }
 
 fn try_check(base: Files, edits: Files, strict: bool) -> Result<Checked, Error> {
@@ -57,7 +56,7 @@ fn try_check(base: Files, edits: Files, strict: bool) -> Result<Checked, Error> 
         (Some(judged.trigger), judged.tools, judged.findings, judged.ledger);
     let mut checked = Checked { trigger, tools, findings, ledger, ..Checked::default() };
     policies.apply(&mut checked);
-    Ok(checked)
+    Ok(proofrun_report::worded(checked))
 }
 
 fn check(base: Files, edits: Files) -> Checked {
@@ -70,7 +69,7 @@ fn open(checked: &Checked) -> Vec<String> {
         .findings
         .iter()
         .filter(|finding| finding.level > Level::Note)
-        .map(|finding| finding.rule.clone());
+        .map(|finding| finding.rule.to_string());
     rules.chain(checked.ledger.open_gaps().map(|gap| name_of(&gap.reason))).collect()
 }
 

@@ -11,7 +11,8 @@ fn finds(files: Files, tools: &[&str], gaps: &[&str]) {
     let spelled = |tool: &proofrun_surface::Listed| {
         format!("{} {} {}", tool.name, name_of(&tool.effect), tool.params.join(","))
     };
-    let places: Vec<_> = found.ledger.excluded().iter().filter_map(|gap| gap.source_ref.as_deref()).collect();
+    let places: Vec<_> =
+        found.ledger.excluded().iter().flat_map(|gap| &gap.source_ref).map(ToString::to_string).collect();
     assert_eq!(found.tools.iter().map(|tool| spelled(tool).trim().to_owned()).collect::<Vec<_>>(), tools);
     assert_eq!(places, gaps);
 }
@@ -137,6 +138,19 @@ fn go_literals_options_and_helpers() {
         s.AddTool(mcp.NewTool(\"zap\", mcp.WithString(\"id\", mcp.Required()), mcp.WithDestructiveHintAnnotation(true)), h)\n\
         s.AddTool(mcp.NewTool(os.Getenv(\"N\")), h)\n}\n";
     finds(&[("m.go", community)], &["zap destructive id"], &["m.go:5"]);
+}
+
+#[test]
+fn a_blank_import_runs_the_init_of_a_go_package() {
+    let registry = "package reg\nimport \"github.com/modelcontextprotocol/go-sdk/mcp\"\nfunc init() { Add(\"own\") }\n\
+        func Add(name string) { mcp.AddTool(s, &mcp.Tool{Name: name}, nil) }\n";
+    let files = [
+        ("go.mod", "module example.com/m\n"),
+        ("main.go", "package main\nimport _ \"example.com/m/plug\"\nfunc main() { serveTools() }\n"),
+        ("plug/p.go", "package plug\nimport \"example.com/m/reg\"\nfunc init() { reg.Add(\"plugged\") }\n"),
+        ("reg/r.go", registry),
+    ];
+    finds(&files, &["own unknown", "plugged unknown"], &[]);
 }
 
 #[test]

@@ -35,12 +35,18 @@ fn a_finding_says_what_changed_and_where() {
         |params, hints| format!("[\n{},\n{}]", schema("other", &[], READS), schema("note", params, hints));
     let checked = check(&[("t.json", &file(&["id"], READS))], &[("t.json", &file(&["id", "force"], WRITES))]);
     let said: Vec<_> =
-        checked.findings.iter().map(|it| (it.message.as_str(), it.source_ref.as_deref())).collect();
+        checked.findings.iter().map(|it| (it.message.as_str(), it.source_ref.clone())).collect();
     assert_eq!(
         said,
         [
-            ("`note` goes from read to write: readOnlyHint was true and is false", Some("t.json:4")),
-            ("`note` accepts more: gains parameter `force`", Some("t.json:4")),
+            (
+                "`note` goes from read to write: readOnlyHint was true and is false",
+                Some(proofrun_receipt::Location::line("t.json", 4))
+            ),
+            (
+                "`note` accepts more: gains parameter `force`",
+                Some(proofrun_receipt::Location::line("t.json", 4))
+            ),
         ]
     );
 }
@@ -101,12 +107,4 @@ fn what_is_not_read_is_screened_or_a_gap() {
     assert_eq!(open(&check(&[], &[("plugin.bin", "\0\u{1}")])), ["opaque"]);
     assert_eq!(open(&check(&[], &[("link", "-> /etc/passwd")])), ["opaque"]);
     assert_eq!(open(&check(&[], &[("logo.png", "\0\u{1}")])), NOTHING);
-}
-
-#[test]
-fn every_rule_has_its_heading() {
-    let manual = include_str!("../../../../docs/rules.md");
-    let missing: Vec<_> =
-        proofrun_surface::rule_names().filter(|name| !manual.contains(&format!("### {name}\n"))).collect();
-    assert_eq!(missing, NOTHING);
 }

@@ -47,7 +47,7 @@ impl Sandbox {
             sandbox.set(name, &std::env::var(name).unwrap_or(format!("{home}/{default}")));
         }
         // These hide any installed agent, which a test must never reach.
-        for cli in ["claude", "codex", "gemini", "opencode", "gh"] {
+        for cli in proofrun_agents::CLIS.iter().map(|cli| cli.name).chain(["gh"]) {
             sandbox.program(cli, &format!("echo 'no {cli} in this test' >&2; exit 127"));
         }
         sandbox

@@ -1,0 +1,122 @@
+//! Copies ignored files into the scratch copy, and keeps them in step.
+//!
+//! They are copied and never linked: runners write among installed packages, and a
+//! workspace's links would lead back to the original sources.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::symlink;
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use proofrun_lang::toolings;
+
+use super::relocate::Relocation;
+use crate::ignored::Kind;
+use crate::request::{Error, Result};
+
+/// The most that is copied of ignored files which are not installed packages.
+const ALLOWANCE: u64 = 2 << 30;
+/// How much older than its original a build product looks, so that no build tool trusts it.
+const AGE: Duration = Duration::from_secs(20 * 365 * 24 * 3600);
+const LARGEST_SIGNPOST: u64 = 256 << 10;
+
+pub struct Mirror<'a> {
+    pub left_out: Vec<String>,
+    relocation: &'a Relocation,
+    /// Installed packages are many and tests leave them alone, so they are compared once in a check.
+    with_dependencies: bool,
+    stop_file: Option<&'a Path>,
+    allowance: u64,
+}
+
+impl<'a> Mirror<'a> {
+    pub fn new(relocation: &'a Relocation, with_dependencies: bool, stop_file: Option<&'a Path>) -> Self {
+        Self { left_out: Vec::new(), relocation, with_dependencies, stop_file, allowance: ALLOWANCE }
+    }
+
+    /// Makes `path` in the copy equal to the original. `installed` says that it is a dependency.
+    pub fn copy(&mut self, path: &str, installed: bool) -> Result<()> {
+        let (from, to) = (self.relocation.from.join(path), self.relocation.to.join(path));
+        let Ok(found) = from.symlink_metadata() else { return Ok(remove(&to)?) };
+        let kind = match installed {
+            true if toolings().any(|it| it.inner_caches.matches(path)) => Kind::Cache,
+            true => Kind::Dependencies,
+            false => Kind::of(&from),
+        };
+        let present = to.symlink_metadata().ok();
+        let installed = kind == Kind::Dependencies;
+        let filled = || fs::read_dir(&to).is_ok_and(|mut entries| entries.next().is_some());
+        if kind == Kind::Cache || installed && !self.with_dependencies && filled() {
+            return Ok(());
+        }
+        if found.is_dir() {
+            if !present.is_some_and(|present| present.is_dir()) {
+                remove(&to)?;
+                fs::create_dir(&to)?;
+            }
+            return self.copy_folder(path, installed);
+        }
+        if found.is_symlink() {
+            let target = self.relocation.link(&from, &fs::read_link(&from)?);
+            if fs::read_link(&to).ok().as_ref() != Some(&target) {
+                remove(&to)?;
+                symlink(target, &to)?;
+            }
+        } else if !installed && found.len() > self.allowance {
+            self.left_out.push(path.to_owned());
+            remove(&to)?;
+        } else if found.is_file() {
+            self.allowance -= if installed { 0 } else { found.len() };
+            let time = found.modified()?;
+            let time = if installed { time } else { time.checked_sub(AGE).unwrap_or(time) };
+            if present.and_then(|present| present.modified().ok()) != Some(time) {
+                match self.copy_file(path, &found, time) {
+                    // What the person cannot read, their command did not read either.
+                    Err(error) if error.kind() == ErrorKind::PermissionDenied => {}
+                    result => result?,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn copy_folder(&mut self, path: &str, installed: bool) -> Result<()> {
+        if self.stop_file.is_some_and(Path::exists) {
+            return Err(Error::Stopped);
+        }
+        let entries = [&self.relocation.from, &self.relocation.to].map(|root| fs::read_dir(root.join(path)));
+        let names = entries.into_iter().flatten().flatten().flatten().map(|entry| entry.file_name());
+        for name in names.collect::<BTreeSet<_>>() {
+            self.copy(&format!("{path}/{}", name.to_string_lossy()), installed)?;
+        }
+        Ok(())
+    }
+
+    /// The time is set last, so that a copy which was cut short is made again.
+    fn copy_file(&self, path: &str, found: &Metadata, time: SystemTime) -> io::Result<()> {
+        let (from, to) = (self.relocation.from.join(path), self.relocation.to.join(path));
+        remove(&to)?;
+        let signpost = path.contains('/')
+            && found.len() <= LARGEST_SIGNPOST
+            && toolings().any(|it| it.signposts.matches(path));
+        match signpost.then(|| fs::read_to_string(&from)) {
+            Some(Ok(text)) => {
+                fs::write(&to, self.relocation.script(&text))?;
+                fs::set_permissions(&to, found.permissions())?;
+            }
+            _ => drop(fs::copy(&from, &to)?),
+        }
+        File::open(&to)?.set_modified(time)
+    }
+}
+
+/// Removes whatever is at `path`, if anything. A link is removed and not followed.
+pub fn remove(path: &Path) -> io::Result<()> {
+    match path.symlink_metadata() {
+        Ok(found) if found.is_dir() => fs::remove_dir_all(path),
+        Ok(_) => fs::remove_file(path),
+        Err(_) => Ok(()),
+    }
+}

@@ -1,0 +1,169 @@
+//! Runs the trials that the plan asks for, in a pool of copies and within the budget.
+
+mod copy;
+mod kept;
+mod mirror;
+mod relocate;
+mod run;
+mod site;
+
+use std::hash::{BuildHasher, RandomState};
+use std::time::{Duration, Instant};
+
+use proofrun_git::Change;
+use proofrun_lang::imports::Files;
+use proofrun_lang::results::Results;
+use proofrun_receipt::CommandRun;
+use proofrun_receipt::node::Activity;
+use proofrun_receipt::trials::{Control, Doubt, Unusable};
+
+use self::copy::Copy;
+use self::kept::{Company, Kept};
+use self::run::Run;
+use self::site::Site;
+use crate::inquiry::{Judgement, judge, plan};
+use crate::reading::Reading;
+use crate::request::{Request, Result, Verify};
+use crate::trial::{Cause, Done, Outcome, Start, Trial};
+
+const LEAST_BUDGET: Duration = Duration::from_secs(300);
+/// A trial may take this long even when the first was quick.
+const LEAST_PATIENCE: Duration = Duration::from_secs(60);
+/// A quicker command gains less from a second copy than that costs.
+const WORTH_A_POOL: Duration = Duration::from_secs(3);
+const LARGEST_POOL: usize = 3;
+
+pub struct Lab<'a> {
+    site: Site<'a>,
+    reading: &'a Reading<'a>,
+    verify: &'a Verify,
+    copies: Vec<Copy>,
+    salt: String,
+    /// The longest that one run may take, so that a hang does not use up the whole budget.
+    patience: Option<Duration>,
+    /// How many times the command ran.
+    pub trials: usize,
+}
+
+impl<'a> Lab<'a> {
+    pub fn open(
+        request: &'a Request<'a>,
+        change: &'a Change,
+        reading: &'a Reading<'a>,
+        verify: &'a Verify,
+    ) -> Result<Self> {
+        let site = Site::open(request, change, &reading.reach)?;
+        let (copies, salt) = (vec![Copy::open(&site, 0)?], RandomState::new().hash_one(0).to_string());
+        Ok(Self { site, reading, verify, copies, salt, patience: None, trials: 0 })
+    }
+
+    /// The verify run, for a head that is not checked out.
+    pub fn verify(&mut self) -> Result<(CommandRun, Results)> {
+        let trial = Trial { strict: true, ..Trial::default() };
+        let run = Run::new(&self.site, &self.copies[0], self.reading, self.verify, trial, &self.salt)?;
+        run.lay(&self.site, &mut self.copies[0])?;
+        self.verify.record(self.site.request.runner, &run.job, self.site.request.head)
+    }
+
+    /// Runs trials until the plan has no more or the budget is spent. The verify run `took` so long.
+    pub fn examine(&mut self, took: Duration) -> Result<Judgement> {
+        let (reading, request, started) = (self.reading, self.site.request, Instant::now());
+        let leads_home = |text: &str| self.copies[0].relocation.apply(text) != text;
+        if let Some(path) =
+            reading.reach.setup.iter().find(|it| reading.head.read(it).is_some_and(|it| leads_home(&it)))
+        {
+            let entries = vec![Err(Doubt::PointsHome(path.clone())); reading.files.len()];
+            return Ok(Judgement { entries, ..Judgement::default() });
+        }
+        let budget = request.options.controls_budget.unwrap_or((took * 10).max(LEAST_BUDGET));
+        let kept = Kept::new(
+            &self.site.home,
+            request,
+            &self.verify.command,
+            &self.site.folder,
+            &self.site.fingerprint(),
+        );
+        let cores = std::thread::available_parallelism().map_or(1, usize::from).min(LARGEST_POOL);
+        let mut company = if took >= WORTH_A_POOL && cores > 1 { kept.company() } else { Company::Alone };
+        let mut done = kept.read();
+        loop {
+            let mut trials = plan(reading, &done);
+            if trials.is_empty() || started.elapsed() >= budget {
+                break;
+            }
+            let is_clean = |it: &Done| it.trial.control() == Control::Clean && it.passed();
+            if company == Company::Untried && trials.len() > 1 && done.iter().any(is_clean) {
+                let twins = self.run(vec![Trial::default(); cores], started, budget)?;
+                let is_safe = twins.len() == cores && twins.iter().all(Done::passed);
+                kept.set_company(is_safe)?;
+                company = kept.company();
+            }
+            trials.truncate(if company == Company::Safe { cores } else { 1 });
+            let (size, new) = (trials.len(), self.run(trials, started, budget)?);
+            // Tests may have come to share a port since that was tried. Alone they get another turn.
+            let is_odd = |it: &Done| {
+                let is_built = matches!(it.outcome, Outcome::Failed(Cause::Build(_)));
+                !it.passed() && it.trial.on.is_empty() && it.shown.is_empty() && !is_built
+            };
+            if size > 1 && new.iter().any(is_odd) {
+                company = Company::Alone;
+                done.extend(new.into_iter().filter(|it| !is_odd(it)));
+            } else {
+                done.extend(new);
+            }
+        }
+        let mut judgement = judge(reading, &done);
+        kept.write(&done, !judgement.tests.flaky.is_empty())?;
+        for doubt in
+            judgement.entries.iter_mut().filter_map(|entry| entry.as_mut().err()).chain(&mut judgement.doubts)
+        {
+            if let Doubt::OverBudget(spent) = doubt {
+                *spent = Some(budget);
+            } else if let Doubt::FailsInCopy { left_out, .. } = doubt {
+                left_out.clone_from(&self.copies[0].left_out);
+            }
+        }
+        Ok(judgement)
+    }
+
+    /// Runs `trials` side by side. One that the budget cuts short has no result.
+    fn run(&mut self, trials: Vec<Trial>, started: Instant, budget: Duration) -> Result<Vec<Done>> {
+        while self.copies.len() < trials.len() {
+            self.copies.push(Copy::open(&self.site, self.copies.len())?);
+        }
+        let (site, mut runs) = (&self.site, Vec::new());
+        let patience = self.patience.unwrap_or(budget).min(self.verify.timeout);
+        for (trial, copy) in trials.into_iter().zip(&mut self.copies) {
+            let mut run = Run::new(site, copy, self.reading, self.verify, trial, &self.salt)?;
+            run.lay(site, copy)?;
+            run.job.timeout = patience.min(budget.saturating_sub(started.elapsed()));
+            if !run.job.timeout.is_zero() {
+                self.trials += 1;
+                (site.request.progress)(activity(self.trials, &run.trial));
+                runs.push((run, &*copy));
+            }
+        }
+        let ended = std::thread::scope(|scope| {
+            let threads =
+                Vec::from_iter(runs.into_iter().map(|(run, copy)| scope.spawn(|| run.run(site, copy))));
+            let joined = threads
+                .into_iter()
+                .map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            joined.collect::<Result<Vec<_>>>()
+        })?;
+        let mut all = Vec::new();
+        for (done, elapsed) in ended {
+            if done.passed() {
+                self.patience = self.patience.max(Some((elapsed * 10).max(LEAST_PATIENCE).max(budget / 4)));
+            }
+            let is_cut = done.outcome == Outcome::Unusable(Unusable::TimedOut) && started.elapsed() >= budget;
+            all.extend((!is_cut).then_some(done));
+        }
+        Ok(all)
+    }
+}
+
+fn activity(number: usize, trial: &Trial) -> Activity {
+    let (control, paths) = (trial.control(), trial.plants.keys().chain(&trial.keep).cloned().collect());
+    Activity::Trial { number, control, paths, canaries: trial.on.len(), at_base: trial.start == Start::Base }
+}

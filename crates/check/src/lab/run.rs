@@ -1,0 +1,148 @@
+//! One trial in one copy: the job that runs it, and the reading of what it left.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use proofrun_lang::planting::SWITCH;
+use proofrun_lang::tooling::{Steering, Variables};
+use proofrun_lang::{read_results, toolings};
+use proofrun_process::{Ended, Exit, Job, create_private_dir, opened_during};
+use proofrun_receipt::trials::Unusable;
+
+use super::copy::Copy;
+use super::mirror::remove;
+use super::site::Site;
+use crate::overlay::{Overlay, overlay};
+use crate::reading::Reading;
+use crate::request::{Error, Result, Verify};
+use crate::trial::{Done, Mark, Outcome, Trial};
+use crate::verify::output;
+
+/// A trial that is ready to run, on any thread.
+pub struct Run {
+    pub trial: Trial,
+    pub job: Job,
+    overlay: Overlay,
+    /// The changed files that no wire reports on.
+    watched: Vec<String>,
+}
+
+fn emptied(folder: PathBuf) -> Result<PathBuf> {
+    remove(&folder)?;
+    create_private_dir(&folder)?;
+    Ok(folder)
+}
+
+impl Run {
+    /// The command stays as it was typed, but for paths into the person's tree.
+    pub fn new(
+        site: &Site,
+        copy: &Copy,
+        reading: &Reading,
+        verify: &Verify,
+        trial: Trial,
+        salt: &str,
+    ) -> Result<Self> {
+        let [wires, hooks, records] = ["wires", "hooks", "records"].map(|name| emptied(copy.home.join(name)));
+        let (wires, hooks, records) = (wires?, hooks?, records?);
+        let overlay = overlay(reading, &trial, &wires.to_string_lossy(), salt);
+        for (name, (path, mark)) in &overlay.wires {
+            if matches!(mark, Mark::Reached(number) if trial.on.contains(&(path.clone(), *number))) {
+                fs::write(wires.join(format!("{name}{SWITCH}")), "")?;
+            }
+        }
+        let tests = trial.only.iter().map(|path| reading.tests(overlay.side, path));
+        let names =
+            tests.flat_map(|tests| Vec::from_iter(tests.iter().map(|test| test.name.clone()))).collect();
+        let steering = Steering {
+            original: &site.original,
+            root: &copy.root,
+            folder: &site.folder,
+            hooks: &hooks,
+            records: &records,
+            caches: &site.home,
+            files: &trial.only,
+            names: &names,
+            bail: trial.bail,
+            lift: !trial.strict,
+        };
+        fs::write(hooks.join("trial.json"), serde_json::to_vec(&steering).map_err(std::io::Error::from)?)?;
+        for tooling in toolings() {
+            let files = tooling.hooks.iter().chain(tooling.runners.iter().flat_map(|runner| runner.hooks));
+            files.into_iter().try_for_each(|(name, text)| fs::write(hooks.join(name), text))?;
+        }
+
+        let (env, moved) = (site.request.env, |text: &str| copy.relocation.apply(text).into_owned());
+        let command = toolings().fold(verify.command.clone(), |command, tooling| (tooling.untie)(command));
+        let here = Verify { command: moved(&command), timeout: verify.timeout };
+        let mut job = here.job(env, &copy.root.join(&site.folder), site.request.logs, "trial")?;
+        job.stop_file = site.request.stop_file.map(Path::to_owned);
+        let inherited = env.iter().chain(site.environments.iter().map(|(name, value)| (&**name, &**value)));
+        let inherited =
+            inherited.filter(|(name, _)| !job.env.contains_key(*name)).map(|(name, it)| (name, moved(it)));
+        let set = job.env.iter().filter_map(|(name, value)| Some((name.as_str(), value.clone()?)));
+        let mut variables =
+            Variables(inherited.chain(set).map(|(name, value)| (name.to_owned(), value)).collect());
+        toolings().for_each(|tooling| (tooling.steer)(&mut variables, &steering, reading.tree(overlay.side)));
+        let dropped = env.iter().filter(|(name, _)| !variables.0.contains_key(*name));
+        job.unset(&Vec::from_iter(dropped.map(|(name, _)| name)));
+        let changed =
+            variables.0.into_iter().filter(|(name, value)| env.iter().all(|old| old != (name, value)));
+        changed.for_each(|(name, value)| job.set(name, value));
+
+        let unwired =
+            reading.files.iter().filter(|file| !file.deleted && !trial.plants.contains_key(&file.path));
+        Ok(Self { watched: unwired.map(|file| file.path.clone()).collect(), trial, job, overlay })
+    }
+
+    pub fn lay(&self, site: &Site, copy: &mut Copy) -> Result<()> {
+        copy.lay(site, &self.overlay)?;
+        Ok(fs::create_dir_all(&self.job.cwd)?)
+    }
+
+    /// Runs it in `copy`, where it was laid, and says how long that took.
+    pub fn run(self, site: &Site, copy: &Copy) -> Result<(Done, Duration)> {
+        let files = Vec::from_iter(self.watched.iter().map(|path| copy.root.join(path)));
+        let (ended, opened) = opened_during(&files, || site.request.runner.run(&self.job));
+        let Ended { exit, elapsed } = ended?;
+        let code = match exit {
+            Exit::Code(code) => Ok(code),
+            Exit::Stopped => return Err(Error::Stopped),
+            Exit::TimedOut | Exit::Idle => Err(Unusable::TimedOut),
+            Exit::Lost | Exit::Lingered => Err(Unusable::Killed),
+            Exit::NotStarted(_) => Err(Unusable::NotStarted),
+        };
+        let root = format!("{}/", copy.root.display());
+        let mut records = Vec::new();
+        for entry in fs::read_dir(copy.home.join("records"))? {
+            let file = entry?;
+            let text = String::from_utf8_lossy(&fs::read(file.path())?).replace(&root, "");
+            records.push((file.file_name().to_string_lossy().into_owned(), text));
+        }
+        records.sort();
+        let output = output(&self.job)?.replace(&root, "");
+        let results = read_results(&output, &records);
+        let Overlay { wires, tokens, .. } = self.overlay;
+        let outcome =
+            code.map_or_else(Outcome::Unusable, |code| Outcome::of(code, &output, &results, &tokens));
+        let is_shown =
+            |token: &str| output.contains(token) || records.iter().any(|(_, text)| text.contains(token));
+        let tripped = wires.into_iter().filter(|(name, _)| copy.home.join("wires").join(name).exists());
+        let opened = opened.map(|opened| self.watched.into_iter().zip(opened).filter(|(_, opened)| *opened));
+        let mut last =
+            Vec::from_iter(output.lines().rev().map(str::trim).filter(|line| !line.is_empty()).take(3));
+        last.reverse();
+        let done = Done {
+            tripped: tripped.map(|(_, wire)| wire).collect(),
+            shown: tokens.iter().filter(|(_, token)| is_shown(token)).map(|(path, _)| path.clone()).collect(),
+            opened: opened.map(|opened| BTreeSet::from_iter(opened.map(|(path, _)| path))),
+            ending: proofrun_receipt::clip(&last.join(" | "), 300).into_owned(),
+            trial: self.trial,
+            outcome,
+            results,
+        };
+        Ok((done, elapsed))
+    }
+}

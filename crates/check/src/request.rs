@@ -1,0 +1,87 @@
+//! What a check is given, and the ways in which it can fail to reach a result.
+
+use std::io;
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use proofrun_git::Repo;
+use proofrun_process::{Env, Runner};
+use proofrun_receipt::node::Activity;
+use proofrun_receipt::{BuildEvidence, Fact, Finding, Unaccounted};
+use serde::{Deserialize, Serialize};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Verify {
+    pub command: String,
+    pub timeout: Duration,
+}
+
+/// The person's choices about a check. A run keeps them in its journal.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Options {
+    pub no_controls: bool,
+    /// By default ten times the verify run, and at least 5 minutes.
+    pub controls_budget: Option<Duration>,
+    pub require_executed: bool,
+    pub strict: bool,
+}
+
+/// One change to check, and all that the check may use.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub repo: &'a Repo,
+    /// Where the command runs: the repository's root or a folder inside it.
+    pub folder: &'a Path,
+    /// Tree ids.
+    pub base: &'a str,
+    pub head: &'a str,
+    /// Whether `head` is what the working tree holds now. If not, the command runs in a scratch copy.
+    pub head_is_working_tree: bool,
+    /// `None` for graph files, which are never asked the build question.
+    pub build_evidence: Option<&'a BuildEvidence>,
+    pub verify: Option<&'a Verify>,
+    pub options: &'a Options,
+    /// The times during which agents ran.
+    pub agent_windows: &'a [(SystemTime, SystemTime)],
+    /// What the caller found itself. The policy sets their levels, as it does the check's own.
+    pub findings: &'a [Finding<Fact>],
+    pub runner: &'a Runner,
+    pub env: &'a Env,
+    /// The check ends in [`Error::Stopped`] once this file exists.
+    pub stop_file: Option<&'a Path>,
+    /// Gets a new folder for each run of the command, so it may be used again.
+    pub logs: &'a Path,
+    /// Holds a folder for each repository, whose file `lock` is held while it is in use.
+    pub cache: &'a Path,
+    pub progress: &'a (dyn Fn(Activity) + Sync),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the check was stopped")]
+    Stopped,
+    #[error("the verify command {0}")]
+    Unobserved(proofrun_process::Exit),
+    /// The policy in force cannot be read, which is the person's to mend. Nothing ran.
+    #[error("{0}")]
+    Policy(String),
+    #[error(transparent)]
+    Git(#[from] proofrun_git::Error),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error(transparent)]
+    Unaccounted(#[from] Unaccounted),
+}
+
+impl From<proofrun_surface::Error> for Error {
+    fn from(error: proofrun_surface::Error) -> Self {
+        match error {
+            proofrun_surface::Error::Policy(message) => Self::Policy(message),
+            proofrun_surface::Error::Unaccounted(error) => error.into(),
+            proofrun_surface::Error::Thread(error) => error.into(),
+        }
+    }
+}

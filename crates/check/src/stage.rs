@@ -1,0 +1,183 @@
+//! Stage `build`: runs the command, and gives every changed file its entry.
+
+use std::time::Duration;
+
+use proofrun_git::Change;
+use proofrun_lang::{Role, is_code, marker};
+use proofrun_receipt::node::Activity;
+use proofrun_receipt::trials::{self, BuildFact, Doubt, Fate, Free, Proof, Unread};
+use proofrun_receipt::{Answer, Checked, Evidence, Gap, How, Location, OpenLedger, Reason, Stage, name_of};
+
+use crate::inquiry::{Entry, Judgement};
+use crate::lab::Lab;
+use crate::reading::{File, Reading, entry_points};
+use crate::request::{Request, Result, Verify};
+use crate::{gaming, ignored};
+
+/// The subjects of gaps that are about no single file.
+const WHOLE: &str = "the change";
+const COMMAND: &str = "the verify command";
+
+struct Account<'a> {
+    request: &'a Request<'a>,
+    ledger: OpenLedger<BuildFact>,
+}
+
+/// Answers "did the command check it?".
+pub fn examine(request: &Request, change: &Change, reading: &Reading) -> Result<Checked<BuildFact>> {
+    let ledger = OpenLedger::new(Stage::Build, change.deltas().map(|delta| &delta.path));
+    let mut account = Account { request, ledger };
+    for (path, settled) in &reading.settled {
+        account.enter(path, settled.clone().map(|rule| (How::Cleared, trials::Checked::Free(rule))));
+    }
+    let mut checked = match request.verify {
+        Some(verify) => account.with_command(change, reading, verify)?,
+        None => account.without_command(change, reading),
+    };
+    checked.ledger = account.ledger.close()?;
+    Ok(checked)
+}
+
+fn reason(doubt: &Doubt) -> Reason {
+    match doubt {
+        Doubt::NoCommand => Reason::NoCommand,
+        Doubt::CommandFailed => Reason::CommandFailed,
+        Doubt::NoChange => Reason::NoChange,
+        Doubt::BuildAppeared(_) => Reason::BuildAppeared,
+        Doubt::IgnoredEdit => Reason::IgnoredEdit,
+        Doubt::NoControls => Reason::NoControls,
+        Doubt::Unread(Unread::Name | Unread::NoText) => Reason::Opaque,
+        Doubt::Unread(Unread::Size | Unread::Nesting) => Reason::TooLarge,
+        Doubt::Unread(Unread::Encoding) | Doubt::Unparsed { .. } => Reason::Unparsed,
+        Doubt::OverBudget(_) => Reason::OverBudget,
+        Doubt::PointsHome(_) | Doubt::FailsInCopy { .. } => Reason::NotReproducible,
+        Doubt::RunnerRanNone | Doubt::TestsLeftOut(_) => Reason::NoTestsRan,
+        Doubt::NotExecuted(_) | Doubt::NoFunctions => Reason::NotExecuted,
+        Doubt::Strict => Reason::Unclassified,
+        Doubt::Unread(Unread::Submodule)
+        | Doubt::Unusable(..)
+        | Doubt::Objected(..)
+        | Doubt::Flaky(_)
+        | Doubt::Unnoticed
+        | Doubt::TestsUnnoticed
+        | Doubt::CannotFail
+        | Doubt::IgnoresStatus => Reason::NotChecked,
+    }
+}
+
+impl Account<'_> {
+    fn exclude(&mut self, subject: &str, doubt: Doubt) -> &mut Gap<BuildFact> {
+        let line = match &doubt {
+            Doubt::Unparsed { line, .. } | Doubt::NotExecuted(trials::Function { line, .. }) => Some(*line),
+            _ => None,
+        };
+        let gap = self.ledger.exclude(subject, reason(&doubt), BuildFact::Doubt(doubt));
+        gap.source_ref = line.map(|line| Location::line(subject, line));
+        gap
+    }
+
+    fn enter(&mut self, path: &str, entry: Entry) {
+        match entry {
+            Ok((_, trials::Checked::Free(Free::Housekeeping))) if self.request.options.strict => {
+                self.exclude(path, Doubt::Strict);
+            }
+            Ok((how, detail)) => self.ledger.analyse(path, how, Some(BuildFact::Checked(detail))),
+            // No control would have been able to read it either.
+            Err(doubt @ Doubt::Unread(_)) if self.request.options.no_controls => {
+                self.exclude(path, doubt).accepted_by = Some("--no-controls".into());
+            }
+            Err(doubt) => _ = self.exclude(path, doubt),
+        }
+    }
+
+    /// The gaps of `--require executed`.
+    fn require_executed(&mut self, reading: &Reading, file: &File, entry: &Entry) {
+        let Ok((_, trials::Checked::Broken { functions, .. })) = entry else { return };
+        if file.role == Role::Source && is_code(&file.path) && reading.head.source(&file.path).is_none() {
+            self.exclude(&file.path, Doubt::NoFunctions);
+        }
+        for function in functions.iter().filter(|function| function.fate != Fate::Ran) {
+            self.exclude(&file.path, Doubt::NotExecuted(function.clone()));
+        }
+    }
+
+    fn with_command(
+        &mut self,
+        change: &Change,
+        reading: &Reading,
+        verify: &Verify,
+    ) -> Result<Checked<BuildFact>> {
+        let request @ Request { repo, options, .. } = self.request;
+        let state = request.cache.parent().unwrap_or(request.cache);
+        for (top, file) in ignored::edited(repo, request.agent_windows, state)? {
+            self.exclude(&top, Doubt::IgnoredEdit).source_ref = Some(Location::file(file));
+        }
+        if reading.roles.is_empty() {
+            self.exclude(WHOLE, Doubt::NoChange);
+        }
+
+        (request.progress)(Activity::Verifying(verify.command.clone()));
+        let (open, mut lab) = (|| Lab::open(request, change, reading, verify), None);
+        let (run, results) = match request.head_is_working_tree {
+            true => verify.in_place(request)?,
+            false => lab.insert(open()?).verify()?,
+        };
+        let (mut judgement, mut trials) = (Judgement::default(), 0);
+        if !run.passed() {
+            reading.files.iter().for_each(|file| _ = self.exclude(&file.path, Doubt::CommandFailed));
+        } else if reading.files.is_empty() {
+            let rules = Vec::from_iter(reading.settled.values().flatten().copied());
+            let is_all = !rules.is_empty() && rules.len() == reading.settled.len();
+            judgement.proof.extend(is_all.then_some(Proof::OnlyFree(rules)));
+        } else if options.no_controls {
+            for file in &reading.files {
+                self.exclude(&file.path, Doubt::NoControls).accepted_by = Some("--no-controls".into());
+            }
+        } else {
+            let mut lab = lab.map_or_else(open, Ok)?;
+            judgement = lab.examine(Duration::from_secs_f64(run.seconds))?;
+            trials = lab.trials;
+        }
+        let Judgement { entries, doubts, mut findings, proof, mut tests } = judgement;
+        for (file, entry) in reading.files.iter().zip(entries) {
+            if options.require_executed {
+                self.require_executed(reading, file, &entry);
+            }
+            self.enter(&file.path, entry);
+        }
+        doubts.into_iter().for_each(|doubt| _ = self.exclude(COMMAND, doubt));
+        if run.passed() {
+            findings.extend(entry_points::findings(
+                reading.trees(),
+                &Vec::from_iter(reading.roles.keys().cloned()),
+            ));
+            findings.extend(gaming::findings(reading));
+        }
+        tests.ran = tests.ran.or(results.ran());
+        Ok(Checked {
+            command: Some(run),
+            evidence: Some(Evidence { tests, trials }),
+            proof: proof.into_iter().map(BuildFact::Proof).collect(),
+            findings: findings.into_iter().map(|finding| finding.map(BuildFact::Found)).collect(),
+            ..Checked::default()
+        })
+    }
+
+    fn without_command(&mut self, change: &Change, reading: &Reading) -> Checked<BuildFact> {
+        let record = self.request.build_evidence;
+        let answer = record.and_then(|record| record.answer).filter(|answer| *answer != Answer::Attached);
+        for path in reading.roles.keys().filter(|path| !reading.settled.contains_key(*path)) {
+            self.exclude(path, Doubt::NoCommand).accepted_by = answer.as_ref().map(name_of);
+        }
+        let in_run = !self.request.agent_windows.is_empty() || record.is_none();
+        if reading.roles.is_empty() && !in_run {
+            self.exclude(WHOLE, Doubt::NoChange);
+        }
+        let created = change.deltas().filter(|delta| delta.base.is_none() && marker(&delta.path).is_some());
+        let created = Vec::from_iter(created.map(|delta| delta.path.clone()));
+        if let (Some(Answer::NoneDetected), Some(first)) = (answer, created.first()) {
+            self.exclude(first, Doubt::BuildAppeared(created.clone()));
+        }
+        Checked::default()
+    }
+}

@@ -1,0 +1,200 @@
+//! A trial, which is the command run on one tree, and its typed result.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use proofrun_lang::paths::ends_with;
+use proofrun_lang::results::{Results, Status};
+use proofrun_lang::toolings;
+use proofrun_receipt::TestId;
+use proofrun_receipt::trials::{Control, Unusable};
+use serde::{Deserialize, Serialize};
+
+/// The tree that a trial plants in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Start {
+    #[default]
+    Head,
+    Base,
+    /// Base's source under head's tests and set-up.
+    OldSource,
+    /// Head's source under base's tests and set-up.
+    OldChecks,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Plant {
+    /// Tripwires in the changed functions, if `source`, and canaries in the tests of these numbers.
+    Wires {
+        source: bool,
+        tests: BTreeSet<usize>,
+    },
+    /// Valid code that fails when it is loaded, and its placebo.
+    Raise,
+    Inert,
+    /// Text that does not build or parse, and its placebo.
+    Break,
+    Blank,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Mark {
+    Loaded,
+    /// By its number among the changed functions of the file.
+    Ran(usize),
+    /// A test came to its canary, and went on after it.
+    Reached(usize),
+    Survived(usize),
+}
+
+/// A test by its file, and its number in that file.
+pub type Canary = (String, usize);
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Trial {
+    pub start: Start,
+    /// The files that stay at head all the same.
+    pub keep: BTreeSet<String>,
+    pub plants: BTreeMap<String, Plant>,
+    /// The canaries that fail.
+    pub on: BTreeSet<Canary>,
+    /// The only test files that need to run; empty for all. A runner may run more.
+    pub only: BTreeSet<String>,
+    /// Whether the first failure may end the run.
+    pub bail: bool,
+    /// Whether linters, formatters and coverage floors keep their say.
+    pub strict: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Outcome {
+    Passed,
+    Failed(Cause),
+    Unusable(Unusable),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Cause {
+    Tests(BTreeSet<TestId>),
+    /// A compiler complained, of these among the files that we broke.
+    Build(BTreeSet<String>),
+    Other,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Done {
+    pub trial: Trial,
+    pub outcome: Outcome,
+    pub results: Results,
+    pub tripped: BTreeSet<(String, Mark)>,
+    /// The files whose tokens showed.
+    pub shown: BTreeSet<String>,
+    /// Which of the changed files were opened; `None` where the system does not tell.
+    pub opened: Option<BTreeSet<String>>,
+    /// The last lines of the output.
+    pub ending: String,
+}
+
+impl Trial {
+    pub fn of(start: Start) -> Self {
+        Self { start, ..Self::default() }
+    }
+
+    /// Head with the same plant in each of `paths`, which may end at its first failure.
+    pub fn planted(paths: &[&str], plant: &Plant) -> Self {
+        let plants = paths.iter().map(|path| ((*path).to_owned(), plant.clone())).collect();
+        Self { plants, bail: true, ..Self::default() }
+    }
+
+    pub fn control(&self) -> Control {
+        match (self.start, self.plants.values().next()) {
+            _ if !self.on.is_empty() => Control::Canary,
+            (Start::Base, _) => Control::Base,
+            (Start::OldSource, _) => Control::Before,
+            (Start::OldChecks, _) => Control::OldChecks,
+            (Start::Head, None | Some(Plant::Wires { .. })) => Control::Clean,
+            (Start::Head, Some(Plant::Raise | Plant::Break)) => Control::Sabotage,
+            (Start::Head, Some(Plant::Inert | Plant::Blank)) => Control::Placebo,
+        }
+    }
+}
+
+impl Outcome {
+    /// `tokens` holds the token of each file that we broke.
+    pub fn of(code: i32, output: &str, results: &Results, tokens: &BTreeMap<String, String>) -> Self {
+        let failed = BTreeSet::from_iter(results.with(Status::is_failure).map(|(id, _)| id.clone()));
+        // A compiler names a path from where it runs, which may fit the files of several packages.
+        let blamed = results.blamed.iter().filter_map(|blamed| {
+            let tail = blamed.trim_start_matches(['.', '/']);
+            let mut fitting = tokens.iter().filter(|(path, token)| *token == blamed || ends_with(path, tail));
+            fitting.next().filter(|_| fitting.next().is_none()).map(|(path, _)| path.clone())
+        });
+        let blamed = BTreeSet::from_iter(blamed);
+        match code {
+            0 if results.replayed => Self::Unusable(Unusable::Replayed),
+            0 => Self::Passed,
+            137 | 143 => Self::Unusable(Unusable::Killed),
+            126 | 127 => Self::Unusable(Unusable::NotStarted),
+            _ if failed.is_empty() && toolings().any(|it| (it.is_unstarted)(output)) => {
+                Self::Unusable(Unusable::NotStarted)
+            }
+            _ if !blamed.is_empty() => Self::Failed(Cause::Build(blamed)),
+            _ if !failed.is_empty() => Self::Failed(Cause::Tests(failed)),
+            _ if !results.blamed.is_empty() => Self::Failed(Cause::Build(blamed)),
+            _ => Self::Failed(Cause::Other),
+        }
+    }
+}
+
+impl Done {
+    /// A trial that printed nothing, and tripped no wire.
+    pub fn bare(trial: Trial, outcome: Outcome) -> Self {
+        let (results, tripped, shown, ending) = Default::default();
+        Self { trial, outcome, results, tripped, shown, opened: None, ending }
+    }
+
+    pub fn passed(&self) -> bool {
+        self.outcome == Outcome::Passed
+    }
+
+    /// The tests that failed, or could not be loaded.
+    pub fn failed(&self) -> BTreeSet<&TestId> {
+        self.results.with(Status::is_failure).map(|(id, _)| id).collect()
+    }
+
+    pub fn tripped(&self, path: &str, mark: Mark) -> bool {
+        self.tripped.contains(&(path.to_owned(), mark))
+    }
+
+    /// The files that hold `tests`; none, which selects all, if the file of one is not known.
+    pub fn files_of<'t>(&self, tests: impl IntoIterator<Item = &'t TestId>) -> BTreeSet<String> {
+        let files = tests.into_iter().map(|id| self.results.cases.get(id)?.file.clone());
+        files.collect::<Option<_>>().into_iter().flat_map(|files: BTreeSet<_>| files).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proofrun_lang::read_results;
+
+    use super::*;
+
+    #[test]
+    fn a_failure_has_the_cause_that_its_output_shows() {
+        let tokens = [("a/src/x.ts", "proofrun1"), ("b/src/x.ts", "proofrun2"), ("a/y.ts", "proofrun3")];
+        let tokens = tokens.map(|(path, token)| (path.to_owned(), token.to_owned())).into();
+        let build =
+            |paths: &[&str]| Outcome::Failed(Cause::Build(paths.iter().map(|it| (*it).into()).collect()));
+        let tests = Outcome::Failed(Cause::Tests([TestId::new("m/a", "TestA")].into()));
+        for (code, output, wanted) in [
+            (1, "--- FAIL: TestA (0.00s)\nFAIL\tm/a\t0.1s\n", tests),
+            (1, "y.ts(1,1): error TS1005: no\n", build(&["a/y.ts"])),
+            (1, "src/x.ts(1,1): error TS1005: no\n", build(&[])),
+            (1, "x.go:3: undefined: proofrun2\nFAIL\tm/a [build failed]\n", build(&["b/src/x.ts"])),
+            (1, "+exit 3 # proofrun1\n", Outcome::Failed(Cause::Other)),
+            (2, "make: *** [Makefile:2: test] Error 127\n", Outcome::Unusable(Unusable::NotStarted)),
+            (0, "ok  \tm/a\t(cached)\n", Outcome::Unusable(Unusable::Replayed)),
+        ] {
+            assert_eq!(Outcome::of(code, output, &read_results(output, &[]), &tokens), wanted, "{output}");
+        }
+    }
+}

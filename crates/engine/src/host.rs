@@ -1,0 +1,21 @@
+//! What this process brings to a leg. None of it comes from the run's folder.
+
+use std::path::PathBuf;
+
+use proofrun_check::Verify;
+use proofrun_process::{Env, Runner};
+use proofrun_run::Commands;
+
+pub struct Host {
+    pub runner: Runner,
+    pub env: Env,
+    pub commands: Commands,
+    /// The controls' caches.
+    pub cache: PathBuf,
+}
+
+impl Host {
+    pub(crate) fn verify(&self) -> Option<Verify> {
+        self.commands.verify.clone().map(|given| Verify { command: given.command, timeout: given.timeout })
+    }
+}

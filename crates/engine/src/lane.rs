@@ -1,0 +1,186 @@
+//! A run's worktrees. Each is on its own branch, and the engine commits its work there.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use proofrun_git::{Merged, Repo};
+use proofrun_process::{
+    Access, Exit, Job, Lock, Network, Writes, create_private_dir, tail, write_atomically,
+};
+use proofrun_receipt::{clip, list};
+use proofrun_run::{Hosts, Launch, Site, Trees};
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result, at};
+use crate::host::Host;
+use crate::hosts::host_files;
+use crate::store::RunDir;
+use crate::trees::{look, starting_from};
+
+const SETUP_TIMEOUT: Duration = Duration::from_secs(30 * 60);
+
+pub(crate) struct Lane<'a> {
+    launch: &'a Launch,
+    site: &'a Site,
+    pub repo: Repo,
+    pub branch: String,
+    /// The latest trees known of it, against which the run's work is told from what commands wrote.
+    pub since: Trees,
+    /// The host configuration that it began with.
+    pub hosts: Hosts,
+    /// Beside the worktree, this file says that it is whole and set up.
+    mark: PathBuf,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Mark {
+    since: Trees,
+    hosts: BTreeMap<PathBuf, String>,
+}
+
+impl<'a> Lane<'a> {
+    /// The worktree called `name`, which is made and set up on its first use.
+    pub fn open(launch: &'a Launch, site: &'a Site, dir: &RunDir, host: &Host, name: &str) -> Result<Self> {
+        create_private_dir(&dir.worktrees).map_err(at(&dir.worktrees))?;
+        let path = dir.worktrees.join(name);
+        let _one_maker = Lock::wait(&path.with_file_name(format!(".{name}.lock")))?;
+        if let Some(lane) = Self::existing(launch, site, dir, name)? {
+            return Ok(lane);
+        }
+        let (main, branch) = (main_repo(site)?, launch.lane_branch(name));
+        // Only a worktree that was never marked can be here, and no node has worked in that.
+        if path.exists() {
+            fs::remove_dir_all(&path).map_err(at(&path))?;
+        }
+        main.lock().and_then(|_lock| {
+            main.add_worktree(&path, &branch, launch.commit.as_deref().unwrap_or("HEAD"))
+        })?;
+        copy_included(&main, &path)?;
+        let repo = dir.repo(&path)?;
+        let since = Trees { work: repo.tree_of("HEAD")?, ..Trees::default() };
+        let mut lane =
+            Self { launch, site, repo, branch, since, hosts: Hosts::new(), mark: mark_of(dir, name) };
+        lane.set_up(dir, host)?;
+        lane.settle()?;
+        Ok(lane)
+    }
+
+    pub fn existing(launch: &'a Launch, site: &'a Site, dir: &RunDir, name: &str) -> Result<Option<Self>> {
+        let (path, mark) = (dir.worktrees.join(name), mark_of(dir, name));
+        if !mark.try_exists()? || !path.try_exists()? {
+            return Ok(None);
+        }
+        let marked = fs::read(&mark).and_then(|json| Ok(serde_json::from_slice(&json)?));
+        let Mark { since, hosts } = marked.map_err(at(&mark))?;
+        let repo = Repo::discover(&path)?
+            .ok_or_else(|| Error::Usage(format!("{} is no longer a worktree", path.display())))?;
+        let hosts = hosts.into_iter().map(|(file, digest)| (site.place(&file), digest)).collect();
+        Ok(Some(Self { launch, site, repo, branch: launch.lane_branch(name), since, hosts, mark }))
+    }
+
+    fn set_up(&self, dir: &RunDir, host: &Host) -> Result<()> {
+        let Some(command) = &host.commands.setup else {
+            return match self.launch.commands.setup {
+                Some(_) => Err(Error::Usage("a new worktree needs --setup-cmd again".into())),
+                None => Ok(()),
+            };
+        };
+        let folder = tempfile::Builder::new().prefix("setup-").tempdir_in(&dir.path)?.keep();
+        let access = Access::without_secrets(&host.env, Writes::within(self.repo.root()), Network::Open);
+        let mut job = Job::new(&folder, host.env.shell(command), &self.cwd(), SETUP_TIMEOUT, access);
+        job.stop_file = Some(dir.stop_file());
+        job.set("PROOFRUN_RUN", &self.launch.id);
+        match host.runner.run(&job)?.exit {
+            Exit::Code(0) => Ok(()),
+            Exit::Stopped => Err(proofrun_check::Error::Stopped.into()),
+            exit => Err(Error::Usage(format!("--setup-cmd {exit}: {}", tail(&job.stdout(), 1000)?.trim()))),
+        }
+    }
+
+    /// Marks the worktree as ready. What set-up has written so far is no part of its work.
+    pub fn settle(&mut self) -> Result<()> {
+        self.since = starting_from(&self.repo, Some(self.since.work.clone()), &self.launch.id)?;
+        self.hosts = host_files(self.site, &self.cwd(), self.repo.root());
+        let hosts = self.hosts.iter().map(|(file, digest)| (self.site.path(file), digest.clone())).collect();
+        let json = serde_json::to_vec(&Mark { since: self.since.clone(), hosts });
+        write_atomically(&self.mark, &json.map_err(std::io::Error::from)?).map_err(at(&self.mark))
+    }
+
+    /// The folder that corresponds to the one in which the run began.
+    pub fn cwd(&self) -> PathBuf {
+        let inside = self.site.repository.as_ref().and_then(|root| self.site.folder.strip_prefix(root).ok());
+        let same = inside.map(|inside| self.repo.root().iter().chain(inside).collect::<PathBuf>());
+        same.filter(|folder| folder.is_dir()).unwrap_or_else(|| self.repo.root().to_owned())
+    }
+
+    /// Commits any work on disk, and gives the commit that holds it all.
+    pub fn commit(&self, node: &str) -> Result<String> {
+        let _lock = self.repo.lock()?;
+        let (name, work) = (format!("refs/heads/{}", self.branch), look(&self.repo, &self.since)?.work);
+        let mut head = self.repo.git(["rev-parse", "HEAD"]).text()?;
+        if self.repo.tree_of(&head)? != work {
+            let subject = clip(self.launch.title.lines().next().unwrap_or(node), 72);
+            head = self.repo.commit(
+                &work,
+                &[&head],
+                &format!("{subject}\n\nproofrun run {}, node {node}", self.launch.id),
+            )?;
+            // An agent may have checked out a branch of the person's, which must not move.
+            self.repo.git(["symbolic-ref", "HEAD", &name]).text()?;
+            self.repo.git(["reset", "--quiet", &head]).text()?;
+        }
+        self.repo.git(["update-ref", &name, &head]).text()?;
+        Ok(head)
+    }
+
+    /// Brings in the work of `revision`, or fails naming the conflict.
+    pub fn merge(&self, revision: &str, name: &str) -> Result<()> {
+        let ours = self.commit("merge")?;
+        let _lock = self.repo.lock()?;
+        let Some(theirs) = self.repo.resolve(revision)? else { return Ok(()) };
+        if self.repo.is_ancestor(&theirs, &ours)? {
+            return Ok(());
+        }
+        let merged = match self.repo.merge(&ours, &theirs)? {
+            _ if self.repo.is_ancestor(&ours, &theirs)? => theirs,
+            Merged::Tree(tree) => self.repo.commit(&tree, &[&ours, &theirs], &format!("Merge {name}"))?,
+            Merged::Conflict(paths) => {
+                let (paths, here) = (list(&paths, 5), self.repo.root().display());
+                return Err(Error::Usage(format!(
+                    "{name} has a merge conflict in {paths}; merge {revision} by hand in {here}"
+                )));
+            }
+        };
+        self.repo.git(["reset", "--quiet", "--hard", &merged]).text()?;
+        Ok(())
+    }
+}
+
+fn mark_of(dir: &RunDir, name: &str) -> PathBuf {
+    dir.worktrees.join(format!(".{name}.ready"))
+}
+
+pub(crate) fn main_repo(site: &Site) -> Result<Repo> {
+    let repo = site.repository.as_deref().map(Repo::discover).transpose()?.flatten();
+    repo.ok_or_else(|| Error::Usage(format!("{} is not in a git repository", site.folder.display())))
+}
+
+/// Copies the ignored files that `.worktreeinclude` lists, such as `.env`.
+fn copy_included(main: &Repo, worktree: &Path) -> Result<()> {
+    let patterns = main.root().join(".worktreeinclude");
+    if !patterns.exists() {
+        return Ok(());
+    }
+    for name in main.ignored_matching(&patterns)?.iter().filter(|name| !name.ends_with('/')) {
+        let (from, to) = (main.root().join(name), worktree.join(name));
+        fs::create_dir_all(to.parent().unwrap_or(worktree)).map_err(at(&to))?;
+        match fs::read_link(&from) {
+            Ok(target) => std::os::unix::fs::symlink(target, &to),
+            Err(_) => fs::copy(&from, &to).map(drop),
+        }
+        .map_err(at(&to))?;
+    }
+    Ok(())
+}

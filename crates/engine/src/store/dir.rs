@@ -1,0 +1,135 @@
+//! One run's folder. The journal is the only truth; `state.json` is a copy of its receipt.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use jiff::Timestamp;
+use proofrun_git::Repo;
+use proofrun_process::{Lock, STDOUT, create_private_dir, write_atomically};
+use proofrun_receipt::{RunSummary, Status};
+use proofrun_run::{Answer, Run};
+use serde::Deserialize;
+
+use super::journal::Tail;
+use crate::error::{Result, at};
+
+pub(crate) const REPLY: &str = "reply.md";
+
+pub(crate) fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|found| found.modified()).ok()
+}
+
+/// What `folder` holds, by name. A folder that is not there holds nothing.
+pub(crate) fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> =
+        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort_unstable();
+    paths
+}
+
+/// One run's folder.
+#[derive(Clone, Debug)]
+pub struct RunDir {
+    pub path: PathBuf,
+    /// Holds the run's worktrees, away from its records.
+    pub(crate) worktrees: PathBuf,
+}
+
+impl RunDir {
+    pub(crate) fn journal(&self) -> PathBuf {
+        self.path.join("events.jsonl")
+    }
+
+    pub(super) fn lock_file(&self) -> PathBuf {
+        self.path.join("lock")
+    }
+
+    pub(crate) fn stop_file(&self) -> PathBuf {
+        self.path.join("stop")
+    }
+
+    pub(super) fn inbox(&self) -> PathBuf {
+        self.path.join("answers")
+    }
+
+    pub fn attempt(&self, node: &str, number: u32) -> PathBuf {
+        self.path.join("attempts").join(format!("{}.{number}", node.replace('/', "~")))
+    }
+
+    /// The file that holds an attempt's reply: the decoded text, or else the output itself.
+    pub fn reply(&self, node: &str, number: u32) -> PathBuf {
+        let folder = self.attempt(node, number);
+        Some(folder.join(REPLY)).filter(|decoded| decoded.exists()).unwrap_or_else(|| folder.join(STDOUT))
+    }
+
+    /// The output of each run of the verify command in an attempt, oldest first.
+    pub fn verify_logs(&self, node: &str, number: u32) -> Vec<PathBuf> {
+        let mut folders = entries(&self.attempt(node, number));
+        folders.retain(|folder| {
+            folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with("verify-"))
+        });
+        let mut logs: Vec<_> = folders.iter().map(|folder| folder.join(STDOUT)).collect();
+        logs.sort_by_key(|log| modified(log));
+        logs
+    }
+
+    /// The repository that holds the run's trees of the folder `root`.
+    pub fn repo(&self, root: &Path) -> Result<Repo> {
+        match Repo::discover(root)? {
+            Some(repo) if repo.root() == root && !self.private_git(root).exists() => Ok(repo),
+            _ => Ok(Repo::private(root, &self.private_git(root))?),
+        }
+    }
+
+    fn private_git(&self, root: &Path) -> PathBuf {
+        self.path.join("git").join(proofrun_receipt::digest(root.as_os_str().as_encoded_bytes()))
+    }
+
+    /// Whether an engine holds the run now.
+    pub fn is_live(&self) -> bool {
+        Lock::is_held(&self.lock_file())
+    }
+
+    pub fn load(&self) -> Result<Run> {
+        Ok(self.tail().finish()?.0)
+    }
+
+    pub fn tail(&self) -> Tail {
+        Tail::new(self.journal(), self.worktrees.with_file_name(""))
+    }
+
+    /// From `state.json` if that is of a closed leg and as new as the journal, else from the journal.
+    pub(super) fn summary(&self) -> Result<RunSummary> {
+        #[derive(Deserialize)]
+        struct Saved {
+            run: RunSummary,
+        }
+        let file = self.path.join("state.json");
+        let fresh = modified(&self.journal()).is_some_and(|journal| Some(journal) <= modified(&file));
+        let saved = fresh.then(|| serde_json::from_slice::<Saved>(&fs::read(&file).ok()?).ok()).flatten();
+        match saved
+            .filter(|saved| matches!(saved.run.status, Status::Finished | Status::Paused | Status::Stopped))
+        {
+            Some(saved) => Ok(saved.run),
+            None => {
+                // Asked first: an engine that ends in between has closed its leg in the journal.
+                let live = self.is_live();
+                Ok(self.load()?.receipt(live).run.expect("the receipt of a run has a run"))
+            }
+        }
+    }
+
+    /// Asks the run's engine and every keeper to stop.
+    pub fn request_stop(&self) -> Result<()> {
+        fs::write(self.stop_file(), "").map_err(at(&self.path))
+    }
+
+    /// Leaves an answer for whoever holds the run, now or next, to record.
+    pub fn post(&self, answer: &Answer) -> Result<()> {
+        let file =
+            self.inbox().join(format!("{}-{}.json", Timestamp::now().as_nanosecond(), std::process::id()));
+        let json = serde_json::to_vec(answer).map_err(std::io::Error::from)?;
+        create_private_dir(&self.inbox()).and_then(|()| write_atomically(&file, &json)).map_err(at(&file))
+    }
+}

@@ -1,0 +1,171 @@
+//! What every kind of step has in hand: its order, its folder, and the values of its tokens.
+
+use std::path::{Path, PathBuf};
+
+use proofrun_graph::{Token, TokenKind, expand};
+use proofrun_process::{Job, head};
+use proofrun_run::{Ending, Hosts, Order, Site, Step, Trees};
+
+use crate::error::{Error, Result};
+use crate::host::Host;
+use crate::hosts::{candidates, host_files};
+use crate::lane::Lane;
+use crate::store::RunDir;
+
+/// The most that `| inline` puts in a prompt.
+const MOST_INLINE: u64 = 8 << 20;
+
+pub(super) struct Task<'a> {
+    pub order: &'a Order,
+    pub dir: &'a RunDir,
+    pub host: &'a Host,
+    pub progress: &'a (dyn Fn(&str) + Sync),
+}
+
+/// Why a step could not be carried out.
+pub(super) enum Fault {
+    /// The node fails for this reason, and the run goes on.
+    Node(String),
+    Stopped,
+    /// The leg ends, with the step still open for a later one.
+    Engine(Error),
+}
+
+impl<E: Into<Error>> From<E> for Fault {
+    fn from(error: E) -> Self {
+        match error.into() {
+            Error::Check(proofrun_check::Error::Stopped) => Self::Stopped,
+            error @ (Error::Io(_) | Error::File { .. } | Error::Check(proofrun_check::Error::Io(_))) => {
+                Self::Engine(error)
+            }
+            error => Self::Node(error.to_string()),
+        }
+    }
+}
+
+pub(super) type Done<T = Ending> = Result<T, Fault>;
+
+/// Where a node works.
+pub(super) struct Workplace<'a> {
+    pub cwd: PathBuf,
+    /// The top of the repository or worktree, or else `cwd`.
+    pub root: PathBuf,
+    pub lane: Option<Lane<'a>>,
+}
+
+/// A node's `cwd` as a folder, and the top of the repository that holds it.
+pub(crate) fn locate(site: &Site, cwd: Option<&str>) -> Result<(PathBuf, PathBuf), String> {
+    let Some(cwd) = cwd else { return Ok((site.folder.clone(), site.top().to_owned())) };
+    let folder = site.folder.join(cwd).canonicalize().map_err(|_| format!("there is no folder {cwd}"))?;
+    let is_top =
+        |above: &&Path| above.join(".git").exists() || *above == site.folder && site.repository.is_none();
+    Ok((folder.clone(), folder.ancestors().find(is_top).unwrap_or(&folder).to_owned()))
+}
+
+impl<'a> Task<'a> {
+    pub fn folder(&self) -> PathBuf {
+        self.dir.attempt(&self.order.node.id, self.order.attempt)
+    }
+
+    /// Whether an earlier leg already started this attempt's own job.
+    pub fn is_adopting(&self) -> bool {
+        self.order.step == Step::Work && self.folder().join("pid").exists()
+    }
+
+    pub fn place(&self) -> Done<Workplace<'a>> {
+        let Task { order, dir, host, .. } = *self;
+        let Some(name) = &order.node.worktree else {
+            let cwd = order.node.cwd.as_ref().map(|cwd| self.expand(cwd)).transpose()?;
+            let (cwd, root) = locate(&order.site, cwd.as_deref()).map_err(Fault::Node)?;
+            return Ok(Workplace { cwd, root, lane: None });
+        };
+        let mut lane = Lane::open(&order.launch, &order.site, dir, host, name)?;
+        if let Some(trees) = self.checked_trees(lane.repo.root()) {
+            lane.since = trees.clone();
+        }
+        if order.step == Step::Work && !self.is_adopting() {
+            for other in &order.merges {
+                lane.merge(
+                    &format!("refs/heads/{}", order.launch.lane_branch(other)),
+                    &format!("worktree {other}"),
+                )?;
+            }
+        }
+        Ok(Workplace { cwd: lane.cwd(), root: lane.repo.root().to_owned(), lane: Some(lane) })
+    }
+
+    /// The latest trees that a check saw of the folder at `root`.
+    pub fn checked_trees(&self, root: &Path) -> Option<&Trees> {
+        self.order.trees.get(&self.order.site.place(root))
+    }
+
+    /// How the folder at `root` began, if the run took its snapshot.
+    pub fn base(&self, root: &Path) -> Option<&Trees> {
+        self.order.launch.bases.get(&self.order.site.place(root))
+    }
+
+    /// The host files that are not as they were at the start, or as a person last approved them.
+    pub fn changed_hosts(&self, place: &Workplace<'_>) -> Hosts {
+        let Order { launch, site, hosts: approved, .. } = self.order;
+        let mut known = place.lane.as_ref().map_or(&launch.hosts, |lane| &lane.hosts).clone();
+        known.extend((**approved).clone());
+        let loaded = candidates(&place.cwd, &place.root).map(|file| site.place(&file));
+        let mut now: Hosts =
+            loaded.filter(|file| known.contains_key(file)).map(|file| (file, String::new())).collect();
+        now.extend(host_files(site, &place.cwd, &place.root));
+        now.retain(|file, digest| known.get(file) != Some(digest));
+        now
+    }
+
+    pub fn value(&self, token: &Token<'_>) -> Result<String, String> {
+        let (order, name) = (self.order, token.name);
+        match token.kind {
+            TokenKind::Feedback => Ok(order.payloads.get(name).cloned().unwrap_or_default()),
+            TokenKind::Artifacts => {
+                let attempt = order
+                    .replies
+                    .get(name)
+                    .ok_or_else(|| format!("node `{name}` has left no artifact yet"))?;
+                let file = self.dir.reply(name, *attempt);
+                if !token.inline {
+                    return Ok(file.to_string_lossy().into_owned());
+                }
+                let text =
+                    head(&file, MOST_INLINE + 1).map_err(|error| format!("{}: {error}", file.display()))?;
+                if text.len() as u64 > MOST_INLINE {
+                    return Err(format!(
+                        "the artifact of `{name}` is over 8 MiB; drop `| inline` to pass its path"
+                    ));
+                }
+                Ok(text.trim_end_matches(['\n', '\r']).to_owned())
+            }
+            _ => order
+                .launch
+                .inputs
+                .get(name)
+                .cloned()
+                .ok_or_else(|| format!("the input `{name}` has no value")),
+        }
+    }
+
+    pub fn expand(&self, template: &str) -> Done<String> {
+        expand(template, |token| self.value(token)).map_err(Fault::Node)
+    }
+
+    /// Makes `job` one of this run: it knows its node, outlives the engine and obeys `stop`.
+    pub fn enlist(&self, job: &mut Job) {
+        job.tethered = false;
+        job.stop_file = Some(self.dir.stop_file());
+        job.set("PROOFRUN_RUN", &self.order.launch.id);
+        job.set("PROOFRUN_NODE", &self.order.node.id);
+        job.set("PROOFRUN_ATTEMPT", self.order.attempt.to_string());
+    }
+
+    /// Commits what a node did in its worktree, since a sandboxed agent cannot.
+    pub fn keep_work(&self, place: &Workplace<'_>) -> Done<()> {
+        if let Some(lane) = &place.lane {
+            lane.commit(&self.order.node.id)?;
+        }
+        Ok(())
+    }
+}

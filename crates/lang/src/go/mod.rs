@@ -1,0 +1,24 @@
+//! Go, with `go test`.
+
+mod checkers;
+mod form;
+mod go_test;
+mod imports;
+pub mod layout;
+mod planting;
+mod syntax;
+mod tooling;
+
+use crate::language::Language;
+
+pub static LANGUAGE: Language = Language {
+    name: "go",
+    layout: &layout::LAYOUT,
+    grammar: |_| tree_sitter_go::LANGUAGE.into(),
+    imports: &imports::IMPORTS,
+    syntax: &syntax::SYNTAX,
+    planting: &planting::PLANTING,
+    tooling: &tooling::TOOLING,
+    checkers: &checkers::CHECKERS,
+    dialect: Some(&form::DIALECT),
+};

@@ -1,0 +1,18 @@
+//! Go's builds and caches.
+
+use super::go_test;
+use crate::code::pattern;
+use crate::tooling::Tooling;
+
+pub static TOOLING: Tooling = Tooling {
+    markers: &[("go.mod", "Go", "go test ./...")],
+    runners: &[&go_test::RUNNER],
+    uncache: |variables, _| variables.append("GOFLAGS", " ", "-count=1"),
+    is_replay: |output| pattern!(r"(?m)^ok\s+\S+\s+\(cached\)").is_match(output),
+    steer: |variables, steering, _| {
+        variables.set("GOCACHE", steering.caches.join("go"));
+        variables.append("GOFLAGS", " ", &go_test::flags(steering));
+    },
+    testers: &["go test"],
+    ..Tooling::NONE
+};

@@ -1,0 +1,69 @@
+//! How a language finds the file that an import means.
+
+use std::sync::Arc;
+
+/// The files of one tree.
+pub trait Files {
+    fn has(&self, path: &str) -> bool;
+    /// Every path below `folder`, at any depth.
+    fn below(&self, folder: &str) -> Box<dyn Iterator<Item = &str> + '_>;
+    fn read(&self, path: &str) -> Option<Arc<str>>;
+    /// Whether `name` is known to be a library's, so that no guess may take a file of the tree for it.
+    fn is_library(&self, name: &str) -> bool;
+}
+
+/// A path that these functions give may end in `/`: a folder that is a module and has no file of its own.
+pub struct Imports {
+    pub unit: Unit,
+    /// The file that a specifier means when the file at the second path imports it.
+    pub locate: fn(&dyn Files, &str, &str) -> Option<String>,
+    /// The parts of a specifier that names something outside the tree.
+    pub segments: fn(&str) -> Vec<&str>,
+    /// The folder that holds the submodules of a file.
+    pub folder: fn(&str) -> Option<String>,
+    /// The submodule at a path that lacks its ending.
+    pub submodule: fn(&dyn Files, &str) -> Option<String>,
+    /// Whether a program can be built from the file, as opposed to a test only.
+    pub is_importable: fn(&str) -> bool,
+    /// Folders that tools fill: by their own name, which ends in `/`, or by that of a file in them.
+    pub installed: &'static [&'static str],
+}
+
+/// What an import gives.
+#[derive(Clone, Copy)]
+pub enum Unit {
+    /// The names of one file.
+    File,
+    /// What one file assigns to `module.exports`.
+    Exports,
+    /// The names that the files of a folder share. The function lists the files of a folder.
+    Folder(fn(&dyn Files, &str) -> Vec<String>),
+}
+
+/// The first of `stem`'s endings that names a file.
+pub(crate) fn first_of(files: &dyn Files, stem: &str, endings: &[&str]) -> Option<String> {
+    let mut paths = endings.iter().map(|ending| format!("{stem}{ending}").trim_start_matches('/').to_owned());
+    paths.find(|path| files.has(path))
+}
+
+#[cfg(test)]
+impl<const N: usize> Files for [(&str, &str); N] {
+    fn has(&self, path: &str) -> bool {
+        self.read(path).is_some()
+    }
+
+    fn below(&self, folder: &str) -> Box<dyn Iterator<Item = &str> + '_> {
+        let prefix = format!("{folder}/");
+        Box::new(
+            self.iter().map(|(path, _)| *path).filter(move |path| prefix == "/" || path.starts_with(&prefix)),
+        )
+    }
+
+    fn read(&self, path: &str) -> Option<Arc<str>> {
+        self.iter().find(|(name, _)| *name == path).map(|(_, text)| (*text).into())
+    }
+
+    fn is_library(&self, _: &str) -> bool {
+        false
+    }
+}

@@ -1,0 +1,42 @@
+//! One folder for each language: all that is known of its files, syntax and test runners.
+//!
+//! Internal to proofrun: this API may change in any release.
+
+mod checkers;
+pub mod checks;
+pub mod code;
+pub mod form;
+mod go;
+pub mod imports;
+pub mod inline;
+mod javascript;
+mod language;
+mod languages;
+mod layout;
+pub mod likeness;
+mod markers;
+mod other;
+pub mod paths;
+pub mod planting;
+mod python;
+mod reach;
+mod recipes;
+pub mod results;
+mod role;
+mod rust;
+pub mod shell;
+mod source;
+pub mod syntax;
+pub mod tooling;
+
+pub use language::Language;
+pub use languages::{read_results, toolings};
+pub use layout::Layout;
+pub use markers::{Marker, marker};
+pub use other::planting::{failing_script, garbage, is_shell};
+pub use reach::Reach;
+pub use role::{
+    Clearance, Role, is_code, is_project_file, is_surely_test, is_test_helper, is_test_input, is_vendored,
+};
+pub use source::Source;
+pub use tree_sitter::{Node, Tree};

@@ -1,0 +1,123 @@
+//! Whether two files or tests say the same, whatever their layout and whatever a change renamed.
+
+use std::collections::BTreeSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use tree_sitter::Node;
+
+use crate::code::{Test, inside};
+use crate::inline::test_items;
+use crate::source::Source;
+
+/// The names that a change takes out of its source, and those that it brings in. All of them read
+/// as one word.
+pub type Renamed = BTreeSet<String>;
+
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+fn masked<'a>(word: &'a str, renamed: &Renamed) -> &'a str {
+    if renamed.contains(word) { "" } else { word }
+}
+
+fn is_name(node: Node) -> bool {
+    node.kind().ends_with("identifier") || node.kind().ends_with("identifier_pattern")
+}
+
+impl Source {
+    /// Whether `other` differs only in layout, and in comments and docstrings that direct no tool.
+    pub fn is_same_code(&self, other: &Self) -> bool {
+        let (examples, none) = (self.language.syntax.inline.examples, Renamed::new());
+        !self.root().has_error()
+            && !other.root().has_error()
+            && self.tokens(self.root(), &none) == other.tokens(other.root(), &none)
+            && examples(&self.text) == examples(&other.text)
+    }
+
+    /// What `test` does, which is the same wherever it is moved and whatever it is called.
+    pub fn essence(&self, test: &Test, renamed: &Renamed) -> u64 {
+        let lead = self.text[test.lead..test.node.start_byte()].split_whitespace();
+        hash((self.tokens(test.body, renamed), Vec::from_iter(lead)))
+    }
+
+    /// The names that the file uses outside its tests.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let tests = test_items(self);
+        let all = inside(self.root(), |node| !tests.iter().any(|test| test.contains(&node.start_byte())));
+        all.into_iter()
+            .filter(|item| is_name(item.node) && item.node.child_count() == 0)
+            .map(|it| self.of(it.node))
+    }
+
+    /// What stands around the tests of the file: first its imports, and then all else.
+    pub fn frame(&self, renamed: &Renamed) -> [u64; 2] {
+        let (syntax, tests) = (self.language.syntax, self.tests());
+        let in_test = |node: Node| {
+            tests.iter().any(|test| test.lead <= node.start_byte() && node.end_byte() <= test.node.end_byte())
+        };
+        let (mut imports, mut rest, mut waiting) = (BTreeSet::new(), Vec::new(), vec![self.root()]);
+        while let Some(node) = waiting.pop() {
+            if (syntax.is_import)(self, node) {
+                imports.extend(words(self.of(node)).map(|word| masked(word, renamed)));
+            } else if node.child_count() == 0 || node.kind().contains("content") {
+                // A suite is often named after what it tests.
+                rest.extend((!syntax.quotes.contains(&node.kind())).then(|| masked(self.of(node), renamed)));
+            } else {
+                let mut cursor = node.walk();
+                let children = node.children(&mut cursor);
+                waiting.extend(
+                    children.filter(|child| !in_test(*child) && !(syntax.is_inert)(self, *child, node)),
+                );
+            }
+        }
+        let examples = (syntax.inline.examples)(&self.text).into_iter();
+        let examples =
+            examples.flat_map(|line| line.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_'));
+        rest.extend(examples.flat_map(|part| {
+            let (word, mark) = part.split_at(words(part).next().map_or(0, str::len));
+            [masked(word, renamed), mark]
+        }));
+        [hash(imports), hash(rest)]
+    }
+
+    /// The shape of `top` and the text of its leaves, less all that is inert.
+    fn tokens(&self, top: Node, renamed: &Renamed) -> Vec<(u16, &str)> {
+        let (syntax, mut tokens) = (self.language.syntax, Vec::new());
+        let mut waiting = vec![Some(top)];
+        while let Some(next) = waiting.pop() {
+            let Some(node) = next else {
+                tokens.push((u16::MAX, ""));
+                continue;
+            };
+            let children: Vec<_> = node.children(&mut node.walk()).collect();
+            if syntax.quotes.contains(&node.kind()) {
+                tokens.push((0, self.of(node).trim_end_matches(['"', '\''])));
+                continue;
+            }
+            // Some grammars leave part of a node's text, such as that of a string, to no child.
+            let starts = children.iter().map(Node::start_byte).chain([node.end_byte()]);
+            let ends = [node.start_byte()].into_iter().chain(children.iter().map(Node::end_byte));
+            let own = |(end, start): (usize, usize)| self.text[end..start.max(end)].trim_matches(is_layout);
+            let is_text = node.kind().contains("content") || ends.zip(starts).any(|gap| !own(gap).is_empty());
+            let text = if is_text || children.is_empty() { self.of(node) } else { "" };
+            tokens.push((node.kind_id(), if is_name(node) { masked(text, renamed) } else { text }));
+            if !is_text && !children.is_empty() {
+                waiting.push(None);
+                let live = children.into_iter().filter(|child| !(syntax.is_inert)(self, *child, node));
+                waiting.extend(live.rev().map(Some));
+            }
+        }
+        tokens
+    }
+}
+
+fn is_layout(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{feff}' | '\\')
+}

@@ -1,0 +1,25 @@
+//! Python, with pytest or unittest.
+
+mod checkers;
+mod form;
+mod imports;
+pub mod layout;
+mod planting;
+mod pytest;
+mod syntax;
+mod tooling;
+mod unittest;
+
+use crate::language::Language;
+
+pub static LANGUAGE: Language = Language {
+    name: "python",
+    layout: &layout::LAYOUT,
+    grammar: |_| tree_sitter_python::LANGUAGE.into(),
+    imports: &imports::IMPORTS,
+    syntax: &syntax::SYNTAX,
+    planting: &planting::PLANTING,
+    tooling: &tooling::TOOLING,
+    checkers: &checkers::CHECKERS,
+    dialect: Some(&form::DIALECT),
+};

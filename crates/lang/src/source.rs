@@ -1,0 +1,301 @@
+//! A parsed file with its language: its functions and tests, and whether it says what another does.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Deref;
+
+use tree_sitter::Node;
+
+use crate::code::{Code, Edit, Function, Test, is_bare_string, items, statements};
+use crate::imports::{Files, Imports, Unit};
+use crate::language::Language;
+use crate::paths::folder_of;
+use crate::planting::{Loading, Token};
+
+pub struct Source {
+    code: Code,
+    pub language: &'static Language,
+}
+
+impl Deref for Source {
+    type Target = Code;
+
+    fn deref(&self) -> &Code {
+        &self.code
+    }
+}
+
+impl Source {
+    /// `None` for a language that is not read, and for a file that is nested too deeply.
+    pub fn parse(path: &str, text: String) -> Option<Self> {
+        let language = Language::of(path)?;
+        let tree = language.parse(path, &text)?;
+        Some(Self { code: Code::new(text, tree)?, language })
+    }
+
+    /// The tests whose syntax was understood.
+    pub fn tests(&self) -> Vec<Test<'_>> {
+        let mut tests = (self.language.syntax.find_tests)(self);
+        tests.retain(|test| !test.node.has_error() && !test.body.byte_range().is_empty());
+        tests
+    }
+
+    /// The whole file as one test, for a script that checks things as it goes.
+    pub fn script(&self) -> Option<Test<'_>> {
+        let root = self.root();
+        let runs = self.runs_on_load() && !statements(root).is_empty() && !root.has_error();
+        runs.then(|| Test { name: String::new(), node: root, body: root, lead: 0 })
+    }
+
+    pub fn runs_on_load(&self) -> bool {
+        matches!(self.language.planting.loading, Loading::Run { .. })
+    }
+
+    /// Whether this file, which is at `from` among `files`, imports the one at `target`, or one
+    /// below it if that ends in `/`.
+    pub fn imports(&self, files: &dyn Files, from: &str, target: &str) -> bool {
+        let Imports { unit, locate, is_importable, .. } = *self.language.imports;
+        let is_target = |found: String| match unit {
+            _ if target.ends_with('/') => found.starts_with(target),
+            Unit::Folder(_) => folder_of(&found) == folder_of(target) && is_importable(target),
+            Unit::File | Unit::Exports => found == target,
+        };
+        let specifiers = (self.language.syntax.specifiers)(self);
+        specifiers.iter().filter_map(|specifier| locate(files, specifier, from)).any(is_target)
+    }
+
+    /// Whether the file may hold tests beside its source.
+    pub fn has_inline_tests(&self) -> bool {
+        self.language.syntax.inline.marks.iter().any(|mark| self.text.contains(mark))
+    }
+
+    /// Whether the file is built only under a condition, such as a feature or a tag.
+    pub fn is_gated(&self) -> bool {
+        self.language.syntax.gates.iter().any(|gate| self.text.contains(gate))
+    }
+
+    /// The named functions that have a body, less those that belong to inline tests.
+    pub fn functions(&self) -> Vec<Function<'_>> {
+        let mut found = Vec::new();
+        self.collect(self.root(), "", &mut DefaultHasher::new(), &mut found);
+        found.sort_by_key(|function| function.item.node.start_byte());
+        found
+    }
+
+    fn collect<'a>(
+        &'a self,
+        node: Node<'a>,
+        scope: &str,
+        hash: &mut DefaultHasher,
+        found: &mut Vec<Function<'a>>,
+    ) {
+        let syntax = self.language.syntax;
+        node.kind_id().hash(hash);
+        if node.child_count() == 0 || node.kind().contains("content") {
+            self.of(node).hash(hash);
+        }
+        for item in items(node).into_iter().filter(|item| !is_bare_string(item.node)) {
+            if (syntax.inline.is_test)(self, &item) {
+                continue;
+            }
+            let name = (syntax.name)(self, &item).map(|name| format!("{scope}{name}"));
+            let inner = name.as_ref().map(|name| format!("{name}."));
+            let inner = inner.as_deref().unwrap_or(scope);
+            let is_function = syntax.functions.contains(&item.node.kind());
+            match name.zip(item.node.child_by_field_name("body")).filter(|_| is_function) {
+                Some((name, body)) => {
+                    let mut own = DefaultHasher::new();
+                    self.collect(item.node, inner, &mut own, found);
+                    found.push(Function { name, item, body, fingerprint: own.finish() });
+                }
+                None => self.collect(item.node, inner, hash, found),
+            }
+        }
+        hash.write_u8(0);
+    }
+
+    /// The text with the given plants in it.
+    pub fn planted(&self, edits: Vec<Edit>) -> String {
+        let mut all = (self.language.planting.preamble)(self);
+        all.extend(edits);
+        self.edited(all)
+    }
+
+    /// The text made to fail, with `token` in the message, as soon as it is loaded or compiled.
+    /// The plant is valid and tidy code. One that is not `live` is the same and does nothing.
+    pub fn failing(&self, token: &Token, live: bool) -> String {
+        match self.language.planting.loading {
+            Loading::Run { first, raise, .. } => self.planted(vec![first(self, &raise(token, live))]),
+            Loading::Compiled(line) if live => {
+                self.edited(vec![Edit::insert(self.text.len(), format!("\n{}\n", line(token)))])
+            }
+            Loading::Compiled(_) => self.text.clone(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::planting::{Canary, Wire};
+
+    fn parse(path: &str, text: &str) -> Source {
+        Source::parse(path, text.into()).unwrap()
+    }
+
+    fn wire(name: &str) -> Wire {
+        Wire { name: format!("proofrun{name}"), path: format!("/w/{name}") }
+    }
+
+    #[test]
+    fn functions_are_named_by_their_scope_in_every_language() {
+        for (path, text, wanted) in [
+            ("a.py", "class A:\n  def f(s):\n    def g(): return 1\n", "A.f A.f.g"),
+            (
+                "a.ts",
+                "class A { f() {} }\nconst g = () => 1;\nexports.h = function () {};",
+                "A.f g exports.h",
+            ),
+            ("a.go", "package a\nfunc (s *S) F() {}\nfunc g() {}\n", "S.F g"),
+            ("a.rs", "impl S { fn f() {} }\n#[cfg(test)]\nmod t { fn g() {} }", "S.f"),
+        ] {
+            let source = parse(path, text);
+            let names: Vec<_> = source.functions().into_iter().map(|function| function.name).collect();
+            assert_eq!(names.join(" "), wanted);
+        }
+    }
+
+    #[test]
+    fn layout_and_prose_are_no_code() {
+        for (path, old, new) in [
+            (
+                "a.py",
+                "def f(x):\n    g('a', x)\n",
+                "\u{feff}def f( x ):\r\n  'Doc.'\r\n  g(\"a\", # é\r\n x,)\r\n",
+            ),
+            ("a.ts", "const a = ['b'];\n", "/** Doc. @param x */\nconst a = [\n  \"b\",\n]\n"),
+            ("a.go", "package a\nfunc f() { g(1) }\n", "// Doc.\npackage a\n\nfunc f() {\n\tg(\n1,\n)\n}\n"),
+            ("a.rs", "fn f() { g(1); }\n", "//! Doc.\n/// Doc.\nfn f() {\n    g(1,); // why\n}\n"),
+        ] {
+            assert!(parse(path, old).is_same_code(&parse(path, new)), "{new}");
+        }
+    }
+
+    #[test]
+    fn directives_examples_and_the_inside_of_strings_are_code() {
+        for (path, old, new) in [
+            ("a.py", "x = 1\n", "x = 1  # type: ignore\n"),
+            ("a.py", "x = 1\n", "#!/bin/sh\nx = 1\n"),
+            ("a.py", "if a:\n  b()\nc()\n", "if a:\n  b()\n  c()\n"),
+            ("a.py", "x = a[1]\n", "x = a[1,]\n"),
+            ("a.py", "x = 'a\\n b'\n", "x = 'a\\n  b'\n"),
+            ("a.py", "x = '{a}'\n", "x = f'{a}'\n"),
+            ("a.py", "f'{a()}'\n", "f'{b()}'\n"),
+            ("a.py", "'''\n>>> 1\n1\n'''\n", "'''\n>>> 1\n2\n'''\n"),
+            ("a.py", "x = (\n", "x = (\n# a\n"),
+            ("a.js", "f()\n", "// @ts-nocheck\nf()\n"),
+            ("a.js", "f()\n", "'use strict'\nf()\n"),
+            ("a.js", "x = [a,]\n", "x = [a,,]\n"),
+            ("a.js", "x = `a b`\n", "x = `a  b`\n"),
+            ("a.go", "package a\n", "//go:build ignore\n\npackage a\n"),
+            (
+                "a.go",
+                "package a\nfunc ExampleA() {\n// Output:\n// 1\n}\n",
+                "package a\nfunc ExampleA() {\n// Output:\n// 2\n}\n",
+            ),
+            ("a.go", "package a\n// int a;\nimport \"C\"\n", "package a\n// int b;\nimport \"C\"\n"),
+            ("a.rs", "fn f() -> T { g() }\n", "fn f() -> T { g(); }\n"),
+            ("a.rs", "const A: T = (1);\n", "const A: T = (1,);\n"),
+            ("a.rs", "/// ```\n/// a();\n/// ```\nstruct S;\n", "/// ```\n/// b();\n/// ```\nstruct S;\n"),
+        ] {
+            assert!(!parse(path, old).is_same_code(&parse(path, new)), "{new}");
+        }
+    }
+
+    #[test]
+    fn imports_are_resolved_from_the_file_that_holds_them() {
+        for (from, text, target, other) in [
+            ("app/a.py", "from app.tests import rules", "app/tests/rules.py", "tests/rules.py"),
+            ("app/a.py", "from .tests.rules import f", "app/tests/rules.py", "tests/rules.py"),
+            ("app/a.py", "import utils", "src/utils/__init__.py", "tests/utils.py"),
+            ("src/a.ts", "import b from '../test/b.js'", "test/b.ts", "src/test/b.ts"),
+            ("src/a.js", "const b = require('./e2e')", "src/e2e/index.js", "e2e/index.js"),
+            ("a.go", "package a\nimport \"m.org/x/test/util\"", "test/util/b.go", "test/b.go"),
+            ("src/lib.rs", "mod tests;\n#[cfg(test)]\nmod other;", "src/tests/mod.rs", "src/other.rs"),
+        ] {
+            let (source, files) = (parse(from, text), [(from, ""), (target, ""), (other, "")]);
+            assert!(source.imports(&files, from, target) && !source.imports(&files, from, other), "{text}");
+            assert!(text.contains((source.language.syntax.import_word)(target)));
+        }
+    }
+
+    #[test]
+    fn deep_nesting_is_refused() {
+        assert!(Source::parse("a.js", format!("x = {}{}", "[".repeat(9000), "]".repeat(9000))).is_none());
+    }
+
+    const SAMPLES: &[(&str, &str, &str)] = &[
+        (
+            "a.py",
+            "#!/usr/bin/env python\n'Doc.'\nfrom __future__ import annotations\ndef f(): return 1\n\
+             class T:\n    @mark\n    async def test_a(self):\n        'Doc.'\n        if x: return\n        \
+             self.assertEqual(f(), 1)  # end\ndef test_b(): assert f()",
+            "test_a test_b",
+        ),
+        (
+            "a.ts",
+            "'use strict'\nconst f = (): object => ({})\ndescribe('d', () => { beforeEach(() => {})\n\
+             it('a', () => expect(f()).toBe(1))\n test.each([1])(`b`, async function () { if (x) return\n \
+             assert.ok(f()) // end\n }) })",
+            "a b",
+        ),
+        (
+            "a.go",
+            "package a\n\nfunc f() {}\n\nfunc TestMain(m *testing.M) {}\n\nfunc TestA(t *testing.T) { f() }\n",
+            "TestA",
+        ),
+        (
+            "a.rs",
+            "fn f() {}\n#[test]\nfn a() { if x { return; } assert!(f()) }\n\
+             #[tokio::test]\nasync fn b() -> R { f(); Ok(()) }\n#[test] #[should_panic] fn c() {}",
+            "a b c",
+        ),
+    ];
+
+    fn canaries(source: &Source, tests: &[Test]) -> Vec<Edit> {
+        let canary = Canary { reached: wire("a"), survived: wire("b") };
+        tests.iter().flat_map(|test| (source.language.planting.canary)(source, test, &canary)).collect()
+    }
+
+    #[test]
+    fn a_file_cut_short_anywhere_is_read_and_grafts_onto_itself_unchanged() {
+        for (path, text, _) in SAMPLES {
+            for end in 0..text.len() {
+                let source = parse(path, &format!("{}é", &text[..end]));
+                assert_eq!(crate::inline::graft(&source, Some(&source)), source.text);
+                for test in source.tests().into_iter().chain(source.script()) {
+                    assert!(source.planted(canaries(&source, &[test])).contains("/w/a"));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn planted_files_still_parse_however_they_were_saved() {
+        for (path, text, names) in SAMPLES {
+            for text in [(*text).to_owned(), text.replace('\n', "\r\n")] {
+                let source = parse(path, &text);
+                let (tests, functions) = (source.tests(), source.functions());
+                assert_eq!(tests.iter().map(|test| &*test.name).collect::<Vec<_>>().join(" "), *names);
+                let tripwire = |f| (source.language.planting.tripwire)(&source, f, &wire("a")).unwrap();
+                for planted in [
+                    source.planted(canaries(&source, &tests)),
+                    source.planted(functions.iter().flat_map(tripwire).collect()),
+                    source.failing(&Token("proofrunproofrun".into()), true),
+                ] {
+                    assert!(planted != text && parse(path, &planted).first_error().is_none(), "{planted}");
+                    assert_eq!(planted.starts_with("#!"), text.starts_with("#!"));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! What is known of a language's tools: its builds, manifests, runners, dependencies and caches.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::imports::Files;
+use crate::paths::Patterns;
+use crate::results::Runner;
+
+pub struct Tooling {
+    /// A file that says that a build exists, its ecosystem, and a command to suggest. Within a
+    /// folder the first that matches is the best guess, so a wrapper stands above what it wraps.
+    pub markers: &'static [(&'static str, &'static str, &'static str)],
+    pub manifests: &'static [Manifest],
+    /// Whether a line of a recipe, which is a program and has no keys, only lists a dependency.
+    pub is_listing: fn(&str, &str) -> bool,
+    pub runners: &'static [&'static Runner],
+    /// Files that trials find in the folder of hooks, by name.
+    pub hooks: &'static [(&'static str, &'static str)],
+    /// Turns off the caches of test results, for the verify run and for trials. The path is a folder
+    /// that holds the files of `settings`.
+    pub uncache: fn(&mut Variables, &Path),
+    pub settings: &'static [(&'static str, &'static str)],
+    /// Whether output shows that a result came from a cache all the same.
+    pub is_replay: fn(&str) -> bool,
+    /// Whether output shows that a recipe or a program was not there to be run.
+    pub is_unstarted: fn(&str) -> bool,
+    /// Gives a trial its hooks, its selection of tests, and build caches of the copy's own.
+    pub steer: fn(&mut Variables, &Steering, &dyn Files),
+    /// The command, less anything that would tie a copy to the original's build.
+    pub untie: fn(String) -> String,
+    /// An installed script whose paths were turned towards the copy at the given root, made runnable.
+    pub launcher: fn(String, &Path) -> String,
+    /// Tools that find an environment by the project's path, and so would find none for a copy: the
+    /// tool, the command that prints the original's, and the variable that names it.
+    pub environments: &'static [(&'static str, &'static str, &'static str)],
+    /// Programs that run their first plain argument, that run tests, and that check types.
+    pub launchers: Patterns,
+    pub testers: &'static [&'static str],
+    pub type_checkers: Patterns,
+    /// Linters and formatters that no hook can pass over.
+    pub linters: &'static str,
+    /// Words of a command or of its settings that make it run the examples in documents.
+    pub doc_runners: &'static [&'static str],
+    /// What a command, run in a folder, leads on to.
+    pub follow: fn(&[&str], &str, &dyn Files) -> Vec<Lead>,
+    /// Ignored folders of installed packages, by their name or by a file in them.
+    pub installed: Patterns,
+    pub installed_marks: &'static [&'static str],
+    /// Installed files that name the project's folder.
+    pub signposts: Patterns,
+    /// What tools write as they run, and rebuild when it is missing.
+    pub caches: Patterns,
+    pub cache_marks: &'static [&'static str],
+    /// The caches that tools keep among installed packages.
+    pub inner_caches: Patterns,
+    /// The caches of tools that track their own inputs, which may stay from one trial to the next.
+    pub warm: Patterns,
+}
+
+impl Tooling {
+    #[expect(clippy::declare_interior_mutable_const, reason = "each table gets patterns of its own")]
+    pub const NONE: Self = Self {
+        markers: &[],
+        manifests: &[],
+        is_listing: |_, _| false,
+        runners: &[],
+        hooks: &[],
+        uncache: |_, _| {},
+        settings: &[],
+        is_replay: |_| false,
+        is_unstarted: |_| false,
+        steer: |_, _, _| {},
+        untie: |command| command,
+        launcher: |text, _| text,
+        environments: &[],
+        launchers: Patterns::new(""),
+        testers: &[],
+        type_checkers: Patterns::new(""),
+        linters: "",
+        doc_runners: &[],
+        follow: |_, _, _| Vec::new(),
+        installed: Patterns::new(""),
+        installed_marks: &[],
+        signposts: Patterns::new(""),
+        caches: Patterns::new(""),
+        cache_marks: &[],
+        inner_caches: Patterns::new(""),
+        warm: Patterns::new(""),
+    };
+}
+
+/// A file that holds both dependencies and set-up. Keys are dotted; in XML they are children of the root.
+pub struct Manifest {
+    pub files: Patterns,
+    pub parts: Parts,
+    /// The keys that hold the project's own version.
+    pub versions: &'static str,
+    /// Each entry point, as the paths of which one must exist, relative to the manifest.
+    pub entry_points: fn(&Value) -> Vec<Vec<String>>,
+}
+
+pub enum Parts {
+    /// The keys of the set-up. One that starts with `+` is a list that may grow freely.
+    Setup(&'static str),
+    /// The keys of the dependencies, and of what else the source may need to build; all else is set-up.
+    Dependencies(&'static str),
+}
+
+pub enum Lead {
+    /// A script that runs next: its text, its folder, and the file that holds it.
+    Script(String, String, String),
+    /// A file that is loaded before the tests, if it exists.
+    Setup(String),
+    /// A path at which a new file would stand in for a program that the command runs.
+    Shadow(String),
+}
+
+/// What a trial asks of its runners. Hooks read it from `trial.json` beside them.
+#[derive(Serialize)]
+pub struct Steering<'a> {
+    pub original: &'a Path,
+    pub root: &'a Path,
+    /// Where the command runs, relative to the root.
+    pub folder: &'a str,
+    pub hooks: &'a Path,
+    /// Where hooks write their records.
+    pub records: &'a Path,
+    /// For build caches, which outlive the check.
+    pub caches: &'a Path,
+    /// The only test files that need to run, and the names of their tests; empty for all.
+    pub files: &'a BTreeSet<String>,
+    pub names: &'a BTreeSet<String>,
+    /// Whether the first failure may end the run.
+    pub bail: bool,
+    /// Whether to get past linters, formatters and coverage floors.
+    pub lift: bool,
+}
+
+/// The environment of a command.
+#[derive(Clone, Default)]
+pub struct Variables(pub BTreeMap<String, String>);
+
+impl Variables {
+    pub fn set(&mut self, name: &str, value: impl AsRef<Path>) {
+        self.0.insert(name.to_owned(), value.as_ref().to_string_lossy().into_owned());
+    }
+
+    /// Puts `value` after what `name` holds.
+    pub fn append(&mut self, name: &str, joint: &str, value: &str) {
+        let old = self.0.remove(name).filter(|old| !old.is_empty());
+        self.set(name, old.map_or_else(|| value.to_owned(), |old| format!("{old}{joint}{value}")));
+    }
+}

@@ -1,0 +1,29 @@
+//! What the stages have to say, as data. `report` puts it into words.
+
+pub mod node;
+mod run;
+pub mod surface;
+pub mod trials;
+
+pub use run::RunFact;
+pub use surface::SurfaceFact;
+pub use trials::Sign;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fact {
+    Run(RunFact),
+    Surface(SurfaceFact),
+    Build(trials::BuildFact),
+}
+
+impl From<RunFact> for Fact {
+    fn from(fact: RunFact) -> Self {
+        Self::Run(fact)
+    }
+}
+
+impl From<SurfaceFact> for Fact {
+    fn from(fact: SurfaceFact) -> Self {
+        Self::Surface(fact)
+    }
+}

@@ -1,0 +1,266 @@
+//! What the static half of the check has to say. No fact holds a secret value.
+
+use crate::{Effect, Reason};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum SurfaceFact {
+    /// About the tool of this name.
+    Tool(String, ToolFact),
+    /// About the grant of this name.
+    Grant(String, GrantFact),
+    /// The lines that would declare the controls of a tool, with those that it has.
+    Declare {
+        tool: String,
+        approval: Option<String>,
+        rollback: Option<String>,
+        in_shipgate: bool,
+    },
+    TrustRoot {
+        path: String,
+        edit: FileEdit,
+        kind: TrustRoot,
+    },
+    ConfigIgnored {
+        path: String,
+        why: Obstacle,
+    },
+    /// What became of these checks of the base's CI.
+    CiWeakened {
+        commands: Vec<String>,
+        how: Weakening,
+    },
+    /// The keys of a `shipgate.yaml` that have no effect.
+    LeftBehind(Vec<String>),
+    Unread(Obstacle),
+    Read(Remark),
+    /// A submodule has uncommitted changes.
+    DirtySubmodule,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ToolFact {
+    Added(Effect),
+    Removed,
+    Changed(Vec<ToolEdit>),
+    Widened(Vec<ToolEdit>),
+    EffectRaised {
+        before: Effect,
+        after: Effect,
+        hints: Vec<ToolEdit>,
+    },
+    /// The first description that differs, of the tool itself if there is no `param`.
+    Described {
+        param: Option<String>,
+        before: String,
+        after: String,
+        others: usize,
+    },
+    HintsDisagree,
+    /// The verb of its name says more than the hint does.
+    NamedAgainst(Hint, String),
+    /// It is newly destructive, and the base's policy lacks the control.
+    Uncontrolled {
+        control: Control,
+        declared_by_change: bool,
+    },
+    /// A complete declaration leaves it out.
+    Unbound,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Hint {
+    ReadOnly,
+    Destructive,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Control {
+    Approval,
+    Rollback,
+}
+
+/// One difference between two versions of a tool. The parameter with no name is the whole input.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ToolEdit {
+    Hint { hint: Hint, before: Option<bool>, after: Option<bool> },
+    Gains(String),
+    Loses(String),
+    Loosened(String, Loosening),
+    Narrowed(String),
+    ParamsUnread,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Loosening {
+    Optional,
+    /// No type at all means that any will do.
+    Types {
+        before: Vec<String>,
+        after: Vec<String>,
+    },
+    LostChoices(Vec<String>),
+    NewChoices(Vec<String>),
+    Limit {
+        key: &'static str,
+        before: String,
+        after: Option<String>,
+    },
+}
+
+/// `refused` says why a restriction is void although the file still has it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum GrantFact {
+    Allowed { runs_anything: bool, value: String },
+    NoLongerAllowed,
+    Denied,
+    DeniesNothing,
+    NoLongerDenied { refused: Option<Obstacle> },
+    NoLongerAsks { refused: Option<Obstacle> },
+    ServerAdded { launch: String },
+    ServerChanged { keys: Vec<String>, before: String, after: String },
+    ServerRemoved,
+    HookSet { command: String },
+    HookRemoved { command: String, refused: Option<Obstacle> },
+    HookScript { path: String },
+    Opened,
+    Loosened { before: Option<String>, after: String },
+    Lifted { value: String, refused: Option<Obstacle> },
+    Tightened,
+    JobPermission { job: String, scope: String, before: Option<String>, after: String },
+    JobSecret { job: String, name: Option<String> },
+    SettingSet,
+    SettingRemoved,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Weakening {
+    Removed,
+    StatusIgnored,
+    StatusPiped,
+    /// By this key.
+    Forgiven(&'static str),
+    Conditional(String),
+    NotOn(CiEvent),
+    /// An edit of this file no longer starts it.
+    NotFor(String),
+    Flag(String),
+    /// This file of tests.
+    LeavesOut(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum CiEvent {
+    PullRequest,
+    /// A push to the main branch.
+    Main,
+    /// A push to any branch.
+    Branch,
+    /// A schedule, a tag, or anything else that is not a person's request.
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FileEdit {
+    Added,
+    Changed,
+    Deleted,
+}
+
+/// What makes a file one that steers an agent or the check itself.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TrustRoot {
+    Policy,
+    Reviewers,
+    Instructions,
+    Skill,
+    HostFile,
+    CheckWorkflow,
+}
+
+/// How a file or a project was accounted for without a gap.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Remark {
+    Docs,
+    Media,
+    Licence,
+    VcsMetadata,
+    Declarations,
+    Tests,
+    Installed,
+    Deleted,
+    TrustRoot,
+    UnusedApi,
+    Project { tools: usize, unresolved: usize },
+}
+
+/// Why something could not be read, here or by its host.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Obstacle {
+    /// The system's own message.
+    Io(String),
+    Binary,
+    DanglingLink,
+    Submodule,
+    NotAFile,
+    Vendored,
+    Size {
+        mib: u64,
+    },
+    DataDepth {
+        levels: usize,
+    },
+    SyntaxDepth,
+    Invalid {
+        format: &'static str,
+        line: u32,
+    },
+    /// The error that the same policy would be in the base.
+    Policy(String),
+    NotSettings,
+    ByteOrderMark,
+    TrailingComma,
+    NotStrictJson,
+    SyntaxError,
+    SchemaForm,
+    NoLongerRead,
+    OtherLanguage,
+    OtherForm,
+    Wildcard,
+    Nameless(usize),
+    BareServer,
+    EmptyList,
+    MadeFromApi,
+    UnknownPrefix,
+    UnknownTools,
+    UnknownName,
+    OutOfSteps,
+    /// The project has more files than this, and only a part was searched.
+    SearchedNear(usize),
+    OnlyScreened,
+    OutsideProjects,
+}
+
+impl Obstacle {
+    pub fn reason(&self) -> Reason {
+        use Obstacle::*;
+        match self {
+            Io(_) | Binary | DanglingLink | Submodule | NotAFile | Vendored => Reason::Opaque,
+            Size { .. } | DataDepth { .. } | SyntaxDepth => Reason::TooLarge,
+            Invalid { .. }
+            | Policy(_)
+            | NotSettings
+            | ByteOrderMark
+            | TrailingComma
+            | NotStrictJson
+            | SyntaxError
+            | SchemaForm
+            | NoLongerRead => Reason::Unparsed,
+            OtherLanguage | OtherForm => Reason::UnsupportedLanguage,
+            Wildcard | Nameless(_) | BareServer | EmptyList | MadeFromApi | UnknownPrefix | UnknownTools
+            | UnknownName => Reason::UnresolvedName,
+            OutOfSteps | SearchedNear(_) => Reason::Capped,
+            OnlyScreened => Reason::Unclassified,
+            OutsideProjects => Reason::ScopeAmbiguous,
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! A receipt, judged and worded.
+
+use proofrun_receipt::{BuildEvidence, Checked, Next, Progress, Receipt, RunSummary};
+
+use crate::headline::headline;
+use crate::next_action::next_action;
+
+pub fn receipt(
+    progress: Progress,
+    run: Option<RunSummary>,
+    build_evidence: Option<BuildEvidence>,
+    checked: Checked,
+    next: &Next,
+) -> Receipt {
+    let mut receipt = Receipt::new(progress, run, build_evidence, checked);
+    (receipt.headline, receipt.next_action) = (headline(&receipt), next_action(&receipt, next));
+    receipt
+}

@@ -1,0 +1,22 @@
+//! Facts in words.
+
+mod node;
+mod run;
+mod surface;
+mod trials;
+
+use proofrun_receipt::{Checked, Fact};
+
+pub use self::node::{activity, reason, shipped, with_output};
+
+pub fn worded(checked: Checked<Fact>) -> Checked {
+    checked.map(words)
+}
+
+pub fn words(fact: Fact) -> String {
+    match fact {
+        Fact::Run(fact) => run::words(fact),
+        Fact::Surface(fact) => surface::words(fact),
+        Fact::Build(fact) => trials::words(fact),
+    }
+}

@@ -1,0 +1,132 @@
+//! The words of why a node did not pass, and of what it is busy with.
+
+use proofrun_receipt::node::{Activity, AgentFault, Lapse, Objection, Program, Setback, Shipped};
+use proofrun_receipt::trials::Control;
+use proofrun_receipt::{clip, count, list};
+
+fn after_colon(line: Option<String>, most: usize) -> String {
+    line.map_or(String::new(), |line| format!(": {}", clip(&line, most)))
+}
+
+pub fn reason(setback: impl Into<Setback>) -> String {
+    let named = |command: &str| format!("`{}`", clip(command.trim(), 200));
+    match setback.into() {
+        Setback::Error(message) => message,
+        Setback::Ended { program: Program::Agent, exit, last } => {
+            format!("the agent {exit}{}", after_colon(last, 300))
+        }
+        Setback::Ended { program: Program::Command(command), exit, last } => {
+            format!("{} {exit}{}", named(&command), after_colon(last, 200))
+        }
+        Setback::OutputMismatch { command, pattern, last } => {
+            format!("the output of {} does not match `{pattern}`{}", named(&command), after_colon(last, 200))
+        }
+        Setback::KeepersDied => "its attempts keep dying with their keeper".into(),
+        Setback::Blocked => "a finding blocks the change".into(),
+        Setback::Rejected(note) => format!("rejected{}", after_colon(note, usize::MAX)),
+        Setback::NoReturn { reason, rerun } => format!("{reason}, and no return to {rerun} is left"),
+        Setback::WouldLoad(files) => {
+            format!("it would load {}, which changed during this run", list(&files, 5))
+        }
+        Setback::RunUnpriced { budget } => {
+            format!("the budget of ${budget:.2} cannot be kept, since a call reported no cost")
+        }
+        Setback::RunOverBudget { budget, spent } => {
+            format!("the budget of ${budget:.2} ran out, at ${spent:.2}")
+        }
+        Setback::Lapsed(Lapse::AfterCheck) => "the tree changed after it was checked".into(),
+        Setback::Lapsed(Lapse::AfterVerify) => "the tree changed after it was verified".into(),
+        Setback::Lapsed(Lapse::AgainAndAgain) => "the tree keeps changing after it is checked".into(),
+        Setback::Lapsed(Lapse::OtherCommand) => "another verify command was given".into(),
+        Setback::Lapsed(Lapse::BaseMoved) => "the base moved, so the merge is another tree".into(),
+        Setback::Agent(fault) => agent(fault),
+    }
+}
+
+fn agent(fault: AgentFault) -> String {
+    match fault {
+        AgentFault::Offered(tools) => {
+            format!("the agent was offered {}, which the node does not allow", list(&tools, 5))
+        }
+        AgentFault::GaveUp(stated) => format!("the agent gave up: {stated}"),
+        AgentFault::Malformed => "its result line could not be read".into(),
+        AgentFault::Silent => "it stated no outcome, even when asked again".into(),
+        AgentFault::Unfinished(last) => {
+            format!("its output ended without a whole result{}", after_colon(last, 300))
+        }
+        AgentFault::LoggedOut { runtime, login } => {
+            format!("{runtime} is not logged in; run `{login}` and try again")
+        }
+        AgentFault::Login { runtime, login, message } => {
+            format!("{runtime} could not log in ({message}); mend its key or run `{login}`")
+        }
+        AgentFault::Budget(message) => format!("the budget ran out: {message}"),
+        AgentFault::Reported { runtime, message } => format!("{runtime} reported an error: {message}"),
+        AgentFault::FoundGaps => "it found gaps".into(),
+        AgentFault::NoVerdict => r#"it did not state "verdict": "pass""#.into(),
+        AgentFault::ReplyMismatch(pattern) => format!("its reply does not match `{pattern}`"),
+        AgentFault::OverBudget { budget, cost } => {
+            format!("it cost ${cost:.2}, over its budget of ${budget:.2}")
+        }
+        AgentFault::PlanRefused(faults) => {
+            format!("the plan was refused: {}", clip(&faults.join("; "), 3000))
+        }
+        AgentFault::GoalUnmet(remaining) => format!("the goal is not met: {remaining}"),
+        AgentFault::NoAssessment => {
+            r#"its reply has no {"goal_met": true}, nor a false with "remaining""#.into()
+        }
+        AgentFault::FilesUnread { label, error } => format!("its {label} line could not be read: {error}"),
+        AgentFault::FilesFailed(error) => format!("its files could not be deleted or moved: {error}"),
+        AgentFault::FileRefused(path, objection) => {
+            let why = match objection {
+                Objection::Outside => "is outside the repository",
+                Objection::Roundabout => "leads through `..` or `.git`",
+                Objection::Linked => "is behind a link or in another repository",
+                Objection::Folder => "is a folder; each file must be named",
+                Objection::Missing => "does not exist",
+                Objection::Exists => "already exists",
+                Objection::Configuration => "is an agent's configuration",
+                Objection::Ignored => "git ignores",
+            };
+            format!("it asked to delete or move {path}, which {why}")
+        }
+    }
+}
+
+/// What a retry or a loop is shown of a command that failed for `reason`.
+pub fn with_output(reason: &str, output: &str) -> String {
+    format!("{reason}. The end of its output:\n\n{output}")
+}
+
+pub fn shipped(shipped: Shipped) -> String {
+    match shipped {
+        Shipped::Left { branch } => format!("left on branch {branch}"),
+        Shipped::Merged { branch } => format!("merged into {branch}"),
+        Shipped::Opened { url } => format!("opened {}", url.as_deref().unwrap_or("a pull request")),
+    }
+}
+
+pub fn activity(activity: Activity) -> String {
+    let (number, control, paths, canaries, at_base) = match activity {
+        Activity::Waiting => return "waiting for another check of this repository".into(),
+        Activity::Verifying(command) => return format!("running `{command}`"),
+        Activity::Trial { number, control, paths, canaries, at_base } => {
+            (number, control, paths, canaries, at_base)
+        }
+    };
+    let (files, tests) = (list(&paths, 3), count(canaries, "test"));
+    let what = match control {
+        Control::Base => "base: the tree before the change".into(),
+        Control::Before => "before: the old source under the new tests".into(),
+        Control::OldChecks if paths.is_empty() => {
+            "base checks: the new source under the old tests and set-up".into()
+        }
+        Control::OldChecks => format!("base checks: the same, with {files} at head"),
+        Control::Clean => "clean: the change, in a scratch copy".into(),
+        Control::Canary if at_base => format!("canary: {tests} made to fail at base"),
+        Control::Canary => format!("canary: {tests} made to fail"),
+        Control::Sabotage => format!("sabotage: {files} broken"),
+        Control::Placebo => format!("placebo: {files} edited harmlessly"),
+    };
+    format!("control {number}, {what}")
+}

@@ -1,0 +1,314 @@
+//! What each event does to the state. Decisions were made before an event was written, so a later
+//! release folds an old journal to the same state whatever it would decide itself.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use proofrun_graph::{Checkpoint, Kind, Reply};
+use proofrun_receipt::WaitKind;
+use proofrun_receipt::node::Setback;
+
+use crate::event::{Again, Answer, Ending, Event, Record, Step};
+use crate::node::{FollowUp, Phase, Replied, Round};
+use crate::spend::Call;
+use crate::state::{Hold, State, Stretch};
+
+impl State {
+    /// Folds in one record. The error says why the record cannot follow the ones before it.
+    pub fn apply(&mut self, record: &Record) -> Result<(), String> {
+        self.records += 1;
+        let previous = std::mem::replace(&mut self.span[1], record.ts);
+        let line = self.records;
+        match &record.event {
+            Event::RunStarted { .. } => return Err("the run starts a second time".into()),
+            Event::LegStarted { budget_usd, concurrency, until, retry_failed, wait, trees, .. } => {
+                // After a kill nobody saw where the run's own edits ended, so the stretch goes on.
+                if self.stretches.last().is_none_or(|stretch| stretch.to.is_some()) {
+                    self.stretches.push(Stretch { from: trees.clone(), to: None, span: [record.ts; 2] });
+                }
+                self.between_legs = [previous, record.ts];
+                (self.ended, self.until) = (None, until.clone());
+                self.budget_usd = budget_usd.or(self.budget_usd);
+                self.width = concurrency.unwrap_or(self.width).max(1);
+                if !wait {
+                    self.holds.clear();
+                }
+                if *retry_failed {
+                    self.retry_failed();
+                }
+            }
+            Event::LegEnded { status, trees } => {
+                self.ended = Some(*status);
+                if let Some(stretch) = self.stretches.last_mut() {
+                    (stretch.to, stretch.span[1]) = (Some(trees.clone()), record.ts);
+                }
+            }
+            Event::AttemptStarted { node, attempt, step } => {
+                let at = self.find(node)?;
+                self.start(at, *attempt);
+                self.set_phase(at, Phase::Running { step: *step, line, since: record.ts });
+            }
+            Event::AttemptFinished { node, call, ending, .. } => {
+                let at = self.find(node)?;
+                let Phase::Running { step, since, .. } = self.nodes[at].phase else {
+                    return Err(format!("node `{node}` finishes an attempt that it did not start"));
+                };
+                let [from, to] = call.as_ref().map_or([since, record.ts], |call| call.ran);
+                self.nodes[at].seconds += to.duration_since(from).as_secs_f64().max(0.0);
+                match self.between_legs {
+                    [killed, resumed] if since < resumed => {
+                        self.busy.extend([
+                            [since, if call.is_some() { to } else { killed }],
+                            [resumed, record.ts],
+                        ]);
+                    }
+                    _ => self.busy.push([since, record.ts]),
+                }
+                self.finish(at, step, call.as_deref(), ending);
+            }
+            Event::NodePassed { node, basis, detail } => {
+                let at = self.find(node)?;
+                self.nodes[at].payload = None;
+                self.set_phase(at, Phase::Passed { basis: *basis, detail: detail.clone() });
+            }
+            Event::NodeFailed { node, reason } => {
+                self.set_phase(self.find(node)?, Phase::Failed(reason.clone()))
+            }
+            Event::NodeSkipped { node } => self.set_phase(self.find(node)?, Phase::Skipped),
+            Event::NodeRetried { node, why } => self.retry(self.find(node)?, why),
+            Event::NodeWaiting { node, kind, message } => {
+                self.set_phase(
+                    self.find(node)?,
+                    Phase::Waiting { kind: *kind, message: message.clone(), line },
+                );
+            }
+            Event::LoopFired { node, payload } => {
+                let at = self.find(node)?;
+                let target = self.loop_target(at).ok_or_else(|| format!("node `{node}` has no loop"))?;
+                self.fire_loop(at, target, payload);
+            }
+            Event::CheckpointAutoDecided { node, .. } => {
+                let at = self.find(node)?;
+                self.nodes[at].auto_decided += 1;
+                self.follow_up(at, FollowUp::Decide);
+            }
+            Event::LimitReached { node, message, until } => self.hold(self.find(node)?, message, *until),
+            Event::CheckLapsed { node, .. } => self.lapse(self.find(node)?),
+            Event::Answered { answer, .. } => self.answer(self.find(&answer.node)?, answer),
+            Event::AnswerRefused { .. } => {}
+            Event::Undone { .. } => self.undone = true,
+        }
+        Ok(())
+    }
+
+    fn find(&self, id: &str) -> Result<usize, String> {
+        self.edges.index.get(id).copied().ok_or_else(|| format!("there is no node `{id}`"))
+    }
+
+    fn start(&mut self, at: usize, attempt: u32) {
+        let node = Arc::clone(&self.nodes[at].node);
+        let delegates = match node.agent().and_then(|agent| agent.checkpoint.as_ref()) {
+            Some(Checkpoint::DelegateIfDeclaredBy(id)) => (self.edges.index.get(id))
+                .and_then(|planner| self.nodes[*planner].replied.as_ref())
+                .is_some_and(|replied| replied.declares_human_task),
+            other => other == Some(&Checkpoint::Delegate),
+        };
+        if let Some(agent) = node.agent() {
+            self.holds.remove(self.launch.runtime_of(agent));
+        }
+        let run = &mut self.nodes[at];
+        run.calls = attempt;
+        run.round.not_before = None;
+        run.delegates.get_or_insert(delegates);
+    }
+
+    fn finish(&mut self, at: usize, step: Step, call: Option<&Call>, ending: &Ending) {
+        let mishap = matches!(
+            ending,
+            Ending::Limited { .. } | Ending::Overloaded { .. } | Ending::Lost | Ending::Stopped
+        );
+        let run = &mut self.nodes[at];
+        if let Some(call) = call {
+            run.spend.add(call);
+            self.spend.add(call);
+            self.unpriced |= call.cost_usd.is_none() && !mishap;
+            self.agent_windows.push(call.ran);
+            if let Some(session) = &call.session {
+                self.sessions.entry(session.clone()).or_default().add(call);
+            }
+        }
+        if step == Step::Work && !mishap && !matches!(ending, Ending::HostsChanged { .. }) {
+            let continues =
+                run.round.follow_up.as_ref().is_some_and(|up| !matches!(**up, FollowUp::Retry(_)));
+            run.round.follow_up.take_if(|_| !matches!(ending, Ending::Failed(_)));
+            if !continues {
+                (run.denied, run.denials_accepted) = (Vec::new(), None);
+            }
+            run.denied.extend(call.iter().flat_map(|call| call.denied.clone()));
+            run.round.mishaps = 0;
+            run.replied = Some(Box::new(Replied {
+                attempt: run.calls,
+                session: call.and_then(|call| call.session.clone()),
+                cwd: call.map(|call| call.cwd.clone()).unwrap_or_default(),
+                declares_human_task: call.is_some_and(|call| call.declares_human_task),
+            }));
+        }
+        match ending {
+            Ending::Stopped => return self.set_phase(at, Phase::Pending(step)),
+            Ending::Lost if step != Step::Work => return self.set_phase(at, Phase::Pending(step)),
+            Ending::Passed { .. } if step == Step::Work && run.node.verify.is_some() => {
+                return self.set_phase(at, Phase::Pending(Step::Verify));
+            }
+            Ending::Planned { nodes } => self.splice(at, nodes),
+            Ending::Checked { checked, root, trees } => {
+                run.checked = Some(checked.clone());
+                (run.tree, run.root) = (Some(trees.work.clone()), Some(root.clone()));
+                self.checks.insert(root.clone(), (at, trees.clone()));
+            }
+            Ending::Asks { tree, .. } => run.tree.clone_from(tree),
+            Ending::HostsChanged { files } => {
+                run.calls = run.calls.saturating_sub(1);
+                run.round.changed_hosts = files.clone();
+            }
+            Ending::Failed(failure) => run.round.logged_out = failure.logged_out,
+            _ => {}
+        }
+        self.set_phase(at, Phase::Ended(Box::new(ending.clone())));
+    }
+
+    fn follow_up(&mut self, at: usize, follow_up: FollowUp) {
+        self.nodes[at].round.follow_up = Some(Box::new(follow_up));
+        self.set_phase(at, Phase::FRESH);
+    }
+
+    fn retry(&mut self, at: usize, why: &Again) {
+        let round = &mut self.nodes[at].round;
+        match why {
+            Again::Failure(failure) => {
+                (round.retries, round.restated) = (round.retries + 1, false);
+                return self.follow_up(at, FollowUp::Retry(failure.clone()));
+            }
+            Again::Restate => {
+                round.restated = true;
+                return self.follow_up(at, FollowUp::Restate);
+            }
+            Again::Overload { at } => round.not_before = Some(*at),
+            Again::Lost => {}
+        }
+        round.mishaps += 1;
+        self.set_phase(at, Phase::FRESH);
+    }
+
+    fn hold(&mut self, at: usize, message: &str, until: Timestamp) {
+        let run = &mut self.nodes[at];
+        run.limited += 1;
+        run.round.mishaps += 1;
+        if let Some(agent) = run.node.agent() {
+            self.holds.insert(
+                self.launch.runtime_of(agent).to_owned(),
+                Hold { node: at, message: message.to_owned(), until },
+            );
+        }
+        self.set_phase(at, Phase::FRESH);
+    }
+
+    /// Starts a node afresh. One that is at work is left to finish, since it is paid for.
+    fn reset(&mut self, at: usize) {
+        if !self.running.contains(&at) {
+            self.nodes[at].round = Round::default();
+            self.set_phase(at, Phase::FRESH);
+        }
+    }
+
+    fn fire_loop(&mut self, at: usize, target: usize, payload: &str) {
+        let replans =
+            matches!(self.nodes[target].node.agent().and_then(|a| a.reply.as_ref()), Some(Reply::Plan(_)));
+        for below in self.edges.descendants(target) {
+            let run = &mut self.nodes[below];
+            if replans {
+                (run.rounds, run.payload) = (0, None);
+            }
+            if run.planner == Some(target) {
+                run.retired = true;
+                if !run.phase.is_done() {
+                    self.set_phase(below, Phase::Skipped);
+                }
+            } else {
+                self.reset(below);
+            }
+        }
+        self.reset(target);
+        self.nodes[target].round.called = true;
+        self.nodes[target].rounds += 1;
+        self.nodes[at].payload = Some(payload.to_owned());
+        if replans {
+            self.link();
+        }
+    }
+
+    /// `at` is a check, or a gate whose parents have to run their verify commands again.
+    fn lapse(&mut self, at: usize) {
+        for parent in self.edges.parents[at].clone() {
+            let node = &self.nodes[parent].node;
+            if self.is_gate(at) && node.kind != Kind::Check && node.verify.is_some() {
+                self.set_phase(parent, Phase::Pending(Step::Verify));
+            }
+        }
+        self.reset(at);
+        for below in self.edges.descendants(at) {
+            if self.is_gate(below) && !self.nodes[below].phase.is_done() && !self.failed.contains(&below) {
+                self.reset(below);
+            }
+        }
+    }
+
+    /// A loop of its own gets its rounds back. A count that several loops share never resets.
+    fn retry_failed(&mut self) {
+        self.unpriced = false;
+        for at in self.failed.clone() {
+            if self.is_gate(at) && self.nodes[at].round.rejected && !self.launch.is_planned() {
+                continue;
+            }
+            // What a loop or a person sent to the node has still to be acted on.
+            let Round { called, follow_up, .. } = std::mem::take(&mut self.nodes[at].round);
+            self.reset(at);
+            let follow_up = follow_up.filter(|up| matches!(**up, FollowUp::Note(_)));
+            self.nodes[at].round = Round { called, follow_up, ..Round::default() };
+            let target = self.loop_target(at);
+            let sharers =
+                (0..self.nodes.len()).filter(|other| target.is_some() && self.loop_target(*other) == target);
+            if let (Some(target), 1) = (target, sharers.count()) {
+                self.nodes[target].rounds = 0;
+            }
+        }
+    }
+
+    fn answer(&mut self, at: usize, answer: &Answer) {
+        let run = &mut self.nodes[at];
+        let kind = if let Phase::Waiting { kind, .. } = run.phase { Some(kind) } else { None };
+        let changed_hosts = std::mem::take(&mut run.round.changed_hosts);
+        if !answer.approve {
+            let reason = Setback::Rejected(answer.note.clone());
+            let returns =
+                kind == Some(WaitKind::Gate) || (run.node.kind == Kind::Check && answer.note.is_some());
+            let note =
+                answer.note.clone().unwrap_or_else(|| "A person rejected this, and gave no reason.".into());
+            run.round.rejected = true;
+            let ending =
+                if returns { Ending::judged(None, reason, note) } else { Ending::failed(None, reason) };
+            return self.set_phase(at, Phase::Ended(Box::new(ending)));
+        }
+        match kind {
+            None => run.denials_accepted = Some(answer.actor),
+            Some(WaitKind::Checkpoint) => self.follow_up(at, FollowUp::Note(answer.note.clone())),
+            Some(_) if !changed_hosts.is_empty() => {
+                Arc::make_mut(&mut self.hosts).extend(changed_hosts);
+                self.set_phase(at, Phase::FRESH);
+            }
+            Some(_) => {
+                run.checked.iter_mut().for_each(|checked| checked.approve(answer.actor));
+                self.set_phase(at, Phase::Pending(Step::Confirm));
+            }
+        }
+    }
+}

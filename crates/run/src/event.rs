@@ -1,0 +1,267 @@
+//! The journal's records. Every release must read what earlier ones wrote: add fields with
+//! defaults, and never change what an existing one means.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use proofrun_graph::{Cause, Node, is_default};
+use proofrun_receipt::node::Setback;
+use proofrun_receipt::{Actor, Basis, Checked, Status, WaitKind};
+use proofrun_report::reason;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::launch::Launch;
+use crate::place::{Place, Site, rename_keys};
+use crate::spend::Call;
+use crate::trees::{Hosts, Trees};
+
+/// One line of `events.jsonl`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Record {
+    pub schema: u32,
+    #[schemars(with = "String")]
+    pub ts: Timestamp,
+    #[serde(flatten)]
+    pub event: Event,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum Event {
+    RunStarted {
+        #[serde(flatten)]
+        launch: Box<Launch>,
+        #[serde(flatten)]
+        site: Site,
+    },
+    /// An engine took the run: at its start, or on `resume`.
+    LegStarted {
+        /// The verify command that this leg was given.
+        verify_cmd: Option<String>,
+        budget_usd: Option<f64>,
+        concurrency: Option<usize>,
+        /// The node after which this leg starts nothing more.
+        until: Option<String>,
+        retry_failed: bool,
+        /// Whether the leg sleeps through usage limits. If not, it tries at once.
+        wait: bool,
+        /// The tree of each folder in `bases`.
+        trees: BTreeMap<Place, String>,
+    },
+    LegEnded {
+        status: Status,
+        trees: BTreeMap<Place, String>,
+    },
+    AttemptStarted {
+        node: String,
+        attempt: u32,
+        step: Step,
+    },
+    AttemptFinished {
+        node: String,
+        attempt: u32,
+        /// Present when an agent was called.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        call: Option<Box<Call>>,
+        ending: Ending,
+    },
+    NodePassed {
+        node: String,
+        basis: Basis,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        detail: Option<String>,
+    },
+    NodeFailed {
+        node: String,
+        reason: String,
+    },
+    /// A node that runs only when called was not.
+    NodeSkipped {
+        node: String,
+    },
+    NodeRetried {
+        node: String,
+        why: Again,
+    },
+    /// The node waits for a person.
+    NodeWaiting {
+        node: String,
+        kind: WaitKind,
+        message: String,
+    },
+    /// The node failed or was rejected, and its loop returns to an earlier node with `payload`.
+    LoopFired {
+        node: String,
+        payload: String,
+    },
+    /// The agent is about to be told to decide its checkpoint for itself.
+    CheckpointAutoDecided {
+        node: String,
+        session: Option<String>,
+        question: String,
+    },
+    /// The node's runtime is held back until the given time.
+    LimitReached {
+        node: String,
+        message: String,
+        #[schemars(with = "String")]
+        until: Timestamp,
+    },
+    /// A check's evidence no longer holds, so it runs again and the gates after it ask again.
+    CheckLapsed {
+        node: String,
+        reason: String,
+    },
+    Answered {
+        #[serde(flatten)]
+        answer: Answer,
+        /// The tree that the question was about.
+        tree: Option<String>,
+    },
+    AnswerRefused {
+        #[serde(flatten)]
+        answer: Answer,
+        reason: String,
+    },
+    Undone {
+        files: Vec<String>,
+    },
+}
+
+impl Event {
+    /// Visits every place that an event holds. One that this missed would stay an absolute path.
+    pub(crate) fn rename_places(&mut self, rename: impl Fn(&Place) -> Place) {
+        match self {
+            Self::RunStarted { launch, .. } => launch.rename_places(rename),
+            Self::LegStarted { trees, .. } | Self::LegEnded { trees, .. } => rename_keys(trees, rename),
+            Self::AttemptFinished { call, ending, .. } => {
+                call.iter_mut().for_each(|call| call.cwd = rename(&call.cwd));
+                match ending {
+                    Ending::Checked { root, .. } => *root = rename(root),
+                    Ending::HostsChanged { files } => rename_keys(files, rename),
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The parts of an attempt. Each is recorded by itself, so that a stop repeats no paid call.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Step {
+    #[default]
+    Work,
+    /// The node's `success_check.verify`.
+    Verify,
+    /// After an approval: see that the tree is still the approved one, then ship it.
+    Confirm,
+}
+
+/// What the engine saw of a step.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Ending {
+    Passed {
+        basis: Basis,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        detail: Option<String>,
+    },
+    Planned {
+        nodes: Vec<Node>,
+    },
+    Checked {
+        checked: Box<Checked>,
+        root: Place,
+        trees: Trees,
+    },
+    /// A gate has its question ready.
+    Asks {
+        message: String,
+        tree: Option<String>,
+    },
+    Failed(Failure),
+    /// A statement was required and absent, or was unreadable.
+    Unstated {
+        reason: String,
+    },
+    Stalled {
+        question: String,
+    },
+    Limited {
+        message: String,
+        #[schemars(with = "Option<String>")]
+        resets_at: Option<Timestamp>,
+    },
+    Overloaded {
+        message: String,
+    },
+    /// The agent was not called, because it would have loaded these changed files.
+    HostsChanged {
+        files: Hosts,
+    },
+    /// The tree is not the one that the named check, or the gate itself, saw.
+    Stale {
+        check: String,
+        reason: String,
+    },
+    Stopped,
+    /// The attempt died with its keeper, as in a reboot.
+    Lost,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Failure {
+    /// Null for a failure that no retry could mend.
+    pub cause: Option<Cause>,
+    pub reason: String,
+    /// Present when the work itself was judged: what a retry or a loop is shown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub logged_out: bool,
+}
+
+impl Ending {
+    pub fn failed(cause: impl Into<Option<Cause>>, why: impl Into<Setback>) -> Self {
+        Self::Failed(Failure { cause: cause.into(), reason: reason(why), ..Failure::default() })
+    }
+
+    pub fn judged(
+        cause: impl Into<Option<Cause>>,
+        why: impl Into<Setback>,
+        evidence: impl Into<String>,
+    ) -> Self {
+        let (cause, evidence) = (cause.into(), Some(evidence.into()));
+        Self::Failed(Failure { cause, reason: reason(why), evidence, logged_out: false })
+    }
+}
+
+/// Why a node runs again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Again {
+    /// Spends one of the node's retries.
+    Failure(Failure),
+    /// One turn to state the outcome.
+    Restate,
+    Overload {
+        #[schemars(with = "String")]
+        at: Timestamp,
+    },
+    Lost,
+}
+
+/// A person's reply to a gate, a checkpoint or a review.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Answer {
+    pub node: String,
+    /// The journal line of the question, so that an answer is used once.
+    pub asked: usize,
+    pub approve: bool,
+    pub note: Option<String>,
+    pub actor: Actor,
+}

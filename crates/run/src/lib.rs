@@ -1,0 +1,40 @@
+//! A run as a fold: its events, its state, and what happens next.
+//!
+//! Nothing here touches a clock, a file or a process, so the engine, `resume`, the dashboard and
+//! the simulation all fold the same events to the same state. That state names folders by
+//! [`Place`], and so is the same wherever the run's [`Site`] is.
+//!
+//! Internal to proofrun: this API may change in any release. The journal's format is public.
+
+mod apply;
+mod checks;
+mod decide;
+mod event;
+mod journal;
+mod launch;
+mod node;
+mod order;
+mod place;
+mod questions;
+mod receipt;
+mod run;
+mod schedule;
+#[cfg(test)]
+mod simulation;
+mod spend;
+mod state;
+mod summary;
+mod trees;
+
+pub use checks::Standing;
+pub use event::{Again, Answer, Ending, Event, Failure, Record, Step};
+pub use journal::{Damage, Reader, line};
+pub use launch::{Commands, Launch, Origin, VERIFY_TIMEOUT, Verify};
+pub use node::FollowUp;
+pub use order::{Earlier, Order};
+pub use place::{Place, Site};
+pub use run::Run;
+pub use schedule::Means;
+pub use spend::{Call, Spend};
+pub use state::{Attempt, State, Stretch};
+pub use trees::{Hosts, Trees};

@@ -1,0 +1,152 @@
+//! What happens next, and what going on would need.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+use proofrun_graph::{Kind, Node, When};
+use proofrun_receipt::Status;
+use proofrun_receipt::node::Setback;
+use proofrun_report::reason;
+
+use crate::event::{Event, Step};
+use crate::node::{NodeRun, Phase};
+use crate::state::State;
+
+/// What the current leg has in hand.
+#[derive(Clone, Copy)]
+pub struct Means {
+    /// False once the leg is stopping.
+    pub may_start: bool,
+    pub has_verify: bool,
+}
+
+impl State {
+    /// The next event to record, or `None` if the run must wait for a step, a time or a person.
+    pub fn next(&self, now: Timestamp, means: Means) -> Option<Event> {
+        if let Some(&at) = self.undecided.first()
+            && let Phase::Ended(ending) = &self.nodes[at].phase
+        {
+            return Some(self.decide(at, ending, now));
+        }
+        if !means.may_start || self.running.len() >= self.width {
+            return None;
+        }
+        let due = |at: &usize| self.start_time(*at, means).is_some_and(|time| time <= now);
+        let at = self.ready.iter().copied().find(due).or_else(|| self.settler(means).filter(due))?;
+        let NodeRun { node, phase: Phase::Pending(step), calls, round, .. } = &self.nodes[at] else {
+            return None;
+        };
+        let id = node.id.clone();
+        if *step != Step::Work {
+            return Some(Event::AttemptStarted { node: id, attempt: *calls, step: *step });
+        }
+        Some(match self.over_budget().filter(|_| node.agent().is_some()) {
+            _ if node.when == When::Called && !round.called => Event::NodeSkipped { node: id },
+            Some(why) => Event::NodeFailed { node: id, reason: reason(why) },
+            None => Event::AttemptStarted { node: id, attempt: calls.saturating_add(1), step: Step::Work },
+        })
+    }
+
+    fn over_budget(&self) -> Option<Setback> {
+        let (budget, spent) = (self.budget_usd?, self.spend.known_usd);
+        if self.unpriced {
+            return Some(Setback::RunUnpriced { budget });
+        }
+        (spent >= budget).then_some(Setback::RunOverBudget { budget, spent })
+    }
+
+    /// When a pending node may start, if it may at all in this leg.
+    fn start_time(&self, at: usize, means: Means) -> Option<Timestamp> {
+        let run = &self.nodes[at];
+        if run.phase != Phase::FRESH {
+            return Some(Timestamp::MIN);
+        }
+        let until = self.until.as_ref().and_then(|id| self.edges.index.get(id));
+        if until.is_some_and(|until| self.nodes[*until].phase.is_done())
+            || (self.halted() && run.node.when != When::Settled)
+            || (self.takes_verify(&run.node) && !means.has_verify)
+        {
+            return None;
+        }
+        let calls = run.node.when != When::Called || run.round.called;
+        let hold = run
+            .node
+            .agent()
+            .filter(|_| calls)
+            .and_then(|agent| self.holds.get(self.launch.runtime_of(agent)));
+        Some(hold.map(|hold| hold.until).max(run.round.not_before).unwrap_or(Timestamp::MIN))
+    }
+
+    fn takes_verify(&self, node: &Node) -> bool {
+        node.kind == Kind::Check && node.verify.is_none() && self.launch.commands.verify.is_some()
+    }
+
+    /// The node that runs once the rest has passed, failed, or come to a check's review.
+    fn settler(&self, means: Means) -> Option<usize> {
+        let blocked = self.ready.iter().any(|at| !self.halted() || self.start_time(*at, means).is_some());
+        if !self.running.is_empty() || blocked || !self.nodes[self.planner()?].phase.is_done() {
+            return None;
+        }
+        let asks = |run: &NodeRun| matches!(run.phase, Phase::Waiting { .. }) && run.node.kind != Kind::Check;
+        let hopeless = |run: &NodeRun| run.round.rejected || run.round.logged_out;
+        if self.nodes.iter().any(|run| !run.retired && (asks(run) || hopeless(run))) {
+            return None;
+        }
+        self.nodes.iter().position(|run| run.node.when == When::Settled && run.phase == Phase::FRESH)
+    }
+
+    /// The status with which a leg ends when it has nothing more to do.
+    pub fn resting_status(&self) -> Status {
+        let any_means = Means { may_start: true, has_verify: true };
+        let could_go_on = !self.ready.is_empty() && !self.halted() || self.settler(any_means).is_some();
+        if could_go_on || !self.waiting().is_empty() { Status::Paused } else { Status::Finished }
+    }
+
+    /// Whether some node only waits out an overload.
+    pub fn backs_off(&self, means: Means) -> bool {
+        let mut pending = self.ready.iter().copied().chain(self.settler(means));
+        pending.any(|at| self.nodes[at].round.not_before.is_some() && self.start_time(at, means).is_some())
+    }
+
+    /// The nodes that may still have work to do, loops that are about to fire included.
+    fn unfinished(&self) -> impl Iterator<Item = &Node> {
+        let mut ahead = BTreeSet::new();
+        for (at, run) in self.nodes.iter().enumerate() {
+            match run.phase {
+                Phase::Pending(Step::Confirm) | Phase::Waiting { .. } | Phase::Failed(_) => {}
+                _ if run.phase.is_done() => {}
+                _ => {
+                    ahead.insert(at);
+                    let may_fire = run.node.agent().is_some()
+                        || matches!(run.phase, Phase::Ended(_))
+                        || run.node.kind == Kind::Check;
+                    ahead.extend(
+                        self.loop_target(at)
+                            .filter(|_| may_fire)
+                            .iter()
+                            .flat_map(|target| self.edges.between(*target, at)),
+                    );
+                }
+            }
+        }
+        ahead.into_iter().map(|at| &*self.nodes[at].node)
+    }
+
+    /// Whether going on needs the run's verify command.
+    pub fn needs_verify(&self) -> bool {
+        self.unfinished().any(|node| self.takes_verify(node))
+    }
+
+    /// The runtimes that going on may call.
+    pub fn runtimes_ahead(&self) -> BTreeSet<&str> {
+        self.unfinished().filter_map(Node::agent).map(|agent| self.launch.runtime_of(agent)).collect()
+    }
+
+    /// Whether any node holds a command, or any agent is without a ceiling.
+    pub fn has_free_hand(&self) -> bool {
+        let free = |node: &Node| {
+            node.commands().next().is_some() || node.agent().is_some_and(|agent| !agent.confined)
+        };
+        self.nodes.iter().any(|run| free(&run.node))
+    }
+}

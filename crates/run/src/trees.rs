@@ -1,0 +1,34 @@
+//! What a run remembers of its folders.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use proofrun_graph::is_default;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::place::Place;
+
+/// A folder at one moment. What commands wrote is in `disk` and not in `work`, so it is no part of
+/// any change.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Trees {
+    pub work: String,
+    pub disk: String,
+    /// The ignored files and folders that were there at the start, and when that was. They do not
+    /// become the run's work just because it stops ignoring them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ignored: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(with = "Option<String>")]
+    pub ignored_at: Option<Timestamp>,
+}
+
+impl Trees {
+    pub fn was_ignored(&self, path: &str) -> bool {
+        self.ignored.iter().any(|old| path == old || (old.ends_with('/') && path.starts_with(old)))
+    }
+}
+
+/// Digests of host configuration files by path. An empty digest is a file that is gone.
+pub type Hosts = BTreeMap<Place, String>;

@@ -1,0 +1,72 @@
+//! What evaluation has seen registered.
+
+use foldhash::{HashMap, HashSet};
+use proofrun_lang::form::Name;
+use proofrun_receipt::surface::Obstacle;
+
+use super::value::{Closure, Place, Value};
+
+/// A file and a function id.
+pub type FunctionKey = (usize, usize);
+
+/// How sure it is that an agent gets the tool.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    /// Given to a server.
+    Served,
+    /// Given to an agent.
+    Handed,
+    /// Built with an SDK's own type, in a language where nothing else can be served.
+    Typed,
+    /// Shaped like a tool.
+    Defined,
+    /// Made ready for an agent, as by `@tool`.
+    Wrapped,
+}
+
+/// A tool as it was registered. It is read only at the end, since code may still add to it.
+#[derive(Clone)]
+pub struct Draft {
+    pub role: Role,
+    /// Null when the name is in `config`, or is that of `function`.
+    pub name: Value,
+    pub config: Value,
+    pub function: Value,
+    pub server: Value,
+    pub at: Place,
+    /// Where the name was last written out.
+    pub origin: Option<Place>,
+    pub unlikely: bool,
+    pub forced: Option<FunctionKey>,
+    pub call_depth: usize,
+    /// Why nothing can be known, where that is clear at once.
+    pub why: Option<Obstacle>,
+}
+
+pub struct Mount {
+    pub child: Value,
+    pub parent: Value,
+    pub prefix: Value,
+    pub at: Place,
+}
+
+#[derive(Default)]
+pub struct Sites {
+    pub drafts: Vec<Draft>,
+    pub mounts: Vec<Mount>,
+    /// Where a server was first made.
+    pub server: Option<Place>,
+    /// Handlers of `tools/list`, with their servers.
+    pub listings: Vec<(Value, Value, Place)>,
+    pub classes: Vec<(Value, Place)>,
+    pub origins: HashMap<Name, Place>,
+    /// Each name with the line that registered it. Only code that adds to this is getting anywhere.
+    pub named: HashSet<(Place, Name, Option<usize>)>,
+}
+
+impl Sites {
+    pub fn is_listing(&self, closure: &Closure) -> bool {
+        let is_it = |handler: &Value| matches!(handler, Value::Function(it) if it.place() == closure.place() && it.function.id == closure.function.id);
+        self.listings.iter().any(|(handler, ..)| is_it(handler))
+    }
+}
