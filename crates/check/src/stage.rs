@@ -156,7 +156,7 @@ impl Account<'_> {
         tests.ran = tests.ran.or(results.ran());
         Ok(Checked {
             command: Some(run),
-            evidence: Some(Evidence { tests, trials }),
+            evidence: Some(Evidence { tests, trials, ..Evidence::default() }),
             proof: proof.into_iter().map(BuildFact::Proof).collect(),
             findings: findings.into_iter().map(|finding| finding.map(BuildFact::Found)).collect(),
             ..Checked::default()

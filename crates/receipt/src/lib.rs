@@ -19,7 +19,9 @@ mod verdict;
 
 pub use build::{Actor, Answer, BuildEvidence};
 pub use checked::{Change, Checked, CommandRun, Trigger};
-pub use evidence::{Evidence, TestId, Tests};
+pub use evidence::{
+    Bar, Depth, Evidence, JudgedFunction, Lines, Strength, Survivor, TestId, Tests, Unjudged,
+};
 pub use facts::*;
 pub use finding::{Effect, Finding, ToolChange, ToolChangeKind};
 pub use ledger::{Analysed, Gap, How, Ledger, OpenLedger, Reason, Stage, Unaccounted};

@@ -66,7 +66,7 @@ fn checked(exit: i32, unread: bool) -> Checked<Fact> {
             output,
         }),
         trigger: Some(Trigger::Run),
-        evidence: Some(Evidence { tests, trials: if exit == 0 { 7 } else { 0 } }),
+        evidence: Some(Evidence { tests, trials: if exit == 0 { 7 } else { 0 }, ..Evidence::default() }),
         proof,
         ledger,
         ..Checked::default()
