@@ -4,7 +4,7 @@
 
 libfuzzer_sys::fuzz_target!(|journal: &[u8]| {
     if let Ok(run) = proofrun_run::Reader::default().read(journal, |_, _| {}) {
-        run.receipt(false);
+        proofrun_report::receipt_of(run.account(false));
         run.needs_verify();
     }
 });

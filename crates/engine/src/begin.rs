@@ -9,7 +9,7 @@ use proofrun_graph::{Kind, TokenKind, expand};
 use proofrun_receipt::clip;
 use proofrun_run::{Launch, Site};
 
-use crate::error::{Error, Result};
+use crate::error::{Misuse, Result};
 use crate::host::Host;
 use crate::hosts::host_files;
 use crate::lane::{Lane, main_repo};
@@ -39,14 +39,8 @@ pub fn begin(
     let repo =
         Repo::discover(folder)?.filter(|repo| repo.root() == folder || !matches!(ignored(repo), Ok(Some(_))));
     if launch.graph.nodes.iter().any(|node| node.worktree.is_some()) {
-        let repo = repo.as_ref().ok_or_else(|| {
-            Error::Usage("a worktree needs a git repository; run `git init` and commit".into())
-        })?;
-        launch.commit = repo.resolve("HEAD^{commit}")?;
-        launch
-            .commit
-            .as_ref()
-            .ok_or_else(|| Error::Usage("a worktree starts from a commit; commit first".into()))?;
+        let repo = repo.as_ref().ok_or(Misuse::NoRepository)?;
+        launch.commit = Some(repo.resolve("HEAD^{commit}")?.ok_or(Misuse::NoCommit)?);
         launch.branch = repo.branch()?;
     }
     let (id, draft) = store.draft()?;
@@ -74,7 +68,7 @@ fn survey(launch: &mut Launch, site: &Site, draft: &RunDir, host: &Host, prelude
             Ok(place) => _ = places.insert((place, node.kind == Kind::Check)),
             // An earlier node may yet make the folder.
             Err(_) if !node.depends_on.is_empty() => {}
-            Err(why) => return Err(Error::Usage(format!("node `{}`: {why}", node.id))),
+            Err(obstacle) => return Err(Misuse::Node { node: node.id.clone(), obstacle }.into()),
         }
     }
     for ((cwd, root), checked) in &places {
@@ -88,9 +82,7 @@ fn survey(launch: &mut Launch, site: &Site, draft: &RunDir, host: &Host, prelude
         }
         match starting_from(&draft.repo(root)?, None, &launch.id) {
             Ok(trees) => _ = launch.bases.insert(place, trees),
-            Err(error) if *checked => {
-                return Err(Error::Usage(format!("cannot take a snapshot of {}: {error}", root.display())));
-            }
+            Err(error) if *checked => return Err(Misuse::Snapshot(root.clone(), Box::new(error)).into()),
             // Without a check, only `undo` is lost.
             Err(_) => {}
         }
@@ -104,26 +96,22 @@ fn survey(launch: &mut Launch, site: &Site, draft: &RunDir, host: &Host, prelude
             .map(|(root, trees)| (site.path(root), &trees.work))
             .filter(|_| check.worktree.is_none());
         for (root, base) in in_lane.chain(in_place) {
-            proofrun_check::read_policy(&draft.repo(&root)?, base)
-                .map_err(|error| Error::Usage(error.to_string()))?;
+            proofrun_check::read_policy(&draft.repo(&root)?, base).map_err(Misuse::Policy)?;
         }
     }
     let Some(verify) = host.verify().filter(|_| prelude.try_verify) else { return Ok(()) };
-    let try_in = |folder: &Path| {
+    let try_in = |folder: &Path| -> Result<()> {
         let run = verify.try_out(&host.runner, &host.env, folder, &draft.path.join("before"))?;
         let last = clip(run.output.trim_end().lines().last().unwrap_or_default(), 300);
         match run.exit {
-            Some(126 | 127) => {
-                Err(Error::Usage(format!("the verify command cannot start in {}: {last}", folder.display())))
-            }
+            Some(126 | 127) => Err(Misuse::CannotVerify { folder: folder.into(), last: last.into() }.into()),
             _ => Ok(()),
         }
     };
     let check = launch.graph.nodes.iter().find(|node| node.kind == Kind::Check);
     if let Some(name) = check.and_then(|check| check.worktree.as_ref()) {
         let mut lane = Lane::open(launch, site, draft, host, name)?;
-        let hint = "; a new worktree has no ignored files, so see --setup-cmd and .worktreeinclude";
-        try_in(&lane.cwd()).map_err(|error| Error::Usage(format!("{error}{hint}")))?;
+        try_in(&lane.cwd()).map_err(|error| Misuse::InNewWorktree(Box::new(error)))?;
         return lane.settle();
     }
     try_in(&site.folder)?;

@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use proofrun_git::{Mode, Repo};
 use proofrun_process::Lock;
+use proofrun_receipt::Spared;
+use proofrun_report::spared;
 use serde::Serialize;
 
 use crate::error::{Result, at};
@@ -38,13 +40,13 @@ pub fn sweep(store: &Store, age: Duration, dry_run: bool) -> Result<Swept> {
             continue;
         }
         let objection = dir.hold().and_then(|held| match held {
-            None => Ok(Some("it is live".into())),
+            None => Ok(Some(Spared::Live)),
             Some(held) => match objection(&held)? {
                 None if !dry_run => remove(&held).map(|()| None),
                 objection => Ok(objection),
             },
         });
-        match objection.unwrap_or_else(|error| Some(error.to_string())) {
+        match objection.map_or_else(|error| Some(error.to_string()), |why| why.map(spared)) {
             Some(reason) => swept.kept.push(Kept { id, reason }),
             None => swept.removed.push(id),
         }
@@ -70,25 +72,25 @@ pub fn sweep(store: &Store, age: Duration, dry_run: bool) -> Result<Swept> {
 }
 
 /// Why a run must stay.
-fn objection(held: &Held) -> Result<Option<String>> {
+fn objection(held: &Held) -> Result<Option<Spared>> {
     let run = &held.run;
     if !run.is_finished() && !run.is_undone() {
-        return Ok(Some("it can still be resumed".into()));
+        return Ok(Some(Spared::Resumable));
     }
     for name in run.lanes() {
         let Some(lane) = Lane::existing(&run.launch, &run.site, &held.dir, name)? else { continue };
         let work =
             look(&lane.repo, run.trees(&run.site.place(lane.repo.root())).unwrap_or(&lane.since))?.work;
         if work != lane.repo.tree_of("HEAD")? {
-            return Ok(Some(format!("{} has uncommitted work", lane.repo.root().display())));
+            return Ok(Some(Spared::Uncommitted { worktree: lane.repo.root().into() }));
         }
         if lane.repo.files(&work)?.iter().any(|(path, entry)| {
             entry.mode == Mode::Submodule && lane.repo.root().join(path).join(".git").exists()
         }) {
-            return Ok(Some(format!("{} holds another repository", lane.repo.root().display())));
+            return Ok(Some(Spared::HoldsRepository { worktree: lane.repo.root().into() }));
         }
         if !is_merged(&lane.repo, "HEAD")? {
-            return Ok(Some(format!("the branch {} is not merged", lane.branch)));
+            return Ok(Some(Spared::Unmerged { branch: lane.branch }));
         }
     }
     Ok(None)

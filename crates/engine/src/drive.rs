@@ -1,11 +1,11 @@
 //! The loop that drives one leg of a run: record, sync, then act.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
-use std::{fs, io};
 
 use jiff::Timestamp;
 use proofrun_receipt::node::Lapse;
@@ -70,7 +70,7 @@ impl Leg {
     /// The state with which this leg would begin, to see what it needs before anything is recorded.
     pub fn preview(&self, state: &State, host: &Host) -> State {
         let mut state = state.clone();
-        let answer = self.answer.clone().map(|answer| state.hear(answer));
+        let answer = self.answer.clone().map(|answer| state.hear(answer).worded(reason));
         for event in answer.into_iter().chain([self.started(host, BTreeMap::new())]) {
             let _ = state.apply(&Record { schema: SCHEMA, ts: Timestamp::now(), event });
         }
@@ -153,7 +153,7 @@ impl Driver<'_> {
         }
         self.held.read_inbox()?;
         if let Some(answer) = &leg.answer {
-            self.record(self.held.run.hear(answer.clone()))?;
+            self.record(self.held.run.hear(answer.clone()).worded(reason))?;
         }
         let trees = if self.held.run.stretches().is_empty() {
             self.held
@@ -204,7 +204,8 @@ impl Driver<'_> {
     /// Records all that can be decided now, and only then starts the steps. Says if there was any.
     fn advance(&mut self) -> Result<bool> {
         let (mut orders, mut moved) = (Vec::new(), false);
-        while let Some(event) = self.held.run.next(Timestamp::now(), self.means()) {
+        while let Some(decision) = self.held.run.next(Timestamp::now(), self.means()) {
+            let event = decision.worded(reason);
             let started =
                 if let Event::AttemptStarted { node, .. } = &event { Some(node.clone()) } else { None };
             self.record(event)?;
@@ -222,9 +223,9 @@ impl Driver<'_> {
             let progress =
                 |text: &str| drop(sender.send(Message::Progress(order.node.id.clone(), text.to_owned())));
             let event = catch_unwind(AssertUnwindSafe(|| work::perform(&order, &dir, &host, &progress)));
-            let crashed =
-                || Error::Io(io::Error::other(format!("the step of node {} crashed", order.node.id)));
-            let _ = sender.send(Message::Finished(event.unwrap_or_else(|_| Err(crashed()))));
+            let _ = sender.send(Message::Finished(
+                event.unwrap_or_else(|_| Err(Error::Crashed(order.node.id.clone()))),
+            ));
         })?;
         Ok(())
     }

@@ -1,13 +1,18 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use proofrun_process::Exit;
+use proofrun_receipt::list;
+use proofrun_receipt::node::Obstacle;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// Something that the person typed or named is wrong, and nothing ran.
-    #[error("{0}")]
-    Usage(String),
+    #[error(transparent)]
+    Usage(#[from] Misuse),
+    #[error("the step of node {0} crashed")]
+    Crashed(String),
     #[error("{}:{damage}", .path.display())]
     Damaged { path: PathBuf, damage: proofrun_run::Damage },
     #[error("{}: {source}", .path.display())]
@@ -20,6 +25,57 @@ pub enum Error {
     Git(#[from] proofrun_git::Error),
     #[error(transparent)]
     Check(#[from] proofrun_check::Error),
+}
+
+/// Something that the person typed or named is wrong, and nothing ran.
+#[derive(Debug, thiserror::Error)]
+pub enum Misuse {
+    /// A mistake that the caller found in what it was asked.
+    #[error("{0}")]
+    Request(String),
+    #[error("there are no runs in {0} yet")]
+    NoRuns(PathBuf),
+    #[error("no run's id starts with `{0}`; `proofrun runs` lists them")]
+    NoSuchRun(String),
+    #[error("`{name}` could be {}; type more of the id", list(.ids, 3))]
+    Ambiguous { name: String, ids: Vec<String> },
+    #[error("node `{node}`: {}", proofrun_report::reason(.obstacle.clone()))]
+    Node { node: String, obstacle: Obstacle },
+    #[error("cannot take a snapshot of {0}: {1}")]
+    Snapshot(PathBuf, Box<Error>),
+    #[error(transparent)]
+    Policy(proofrun_check::Error),
+    #[error("the verify command cannot start in {folder}: {last}")]
+    CannotVerify { folder: PathBuf, last: String },
+    #[error("{0}; a new worktree has no ignored files, so see --setup-cmd and .worktreeinclude")]
+    InNewWorktree(Box<Error>),
+    #[error("a worktree needs a git repository; run `git init` and commit")]
+    NoRepository,
+    #[error("a worktree starts from a commit; commit first")]
+    NoCommit,
+    #[error("{0} is not in a git repository")]
+    RepositoryGone(PathBuf),
+    #[error("{0} is no longer a worktree")]
+    WorktreeGone(PathBuf),
+    #[error("a new worktree needs --setup-cmd again")]
+    NoSetup,
+    #[error("--setup-cmd {exit}: {}", .output.trim())]
+    SetupFailed { exit: Exit, output: String },
+    #[error("{name} has a merge conflict in {}; merge {revision} by hand in {here}", list(.paths, 5))]
+    Conflict { name: String, paths: Vec<String>, revision: String, here: PathBuf },
+    #[error("this run took no snapshot, since it had no check and no git repository")]
+    NothingToUndo,
+    #[error(
+        "this run committed its work to {}; delete that branch, or `git revert` it if it was merged",
+        list(.0, 5)
+    )]
+    Committed(Vec<String>),
+    #[error("{} holds work that may not be the run's, so nothing was undone; set it aside first", list(.0, 10))]
+    ForeignEdits(Vec<String>),
+    #[error(
+        "no snapshot shows where this run's edits ended; if its engine was killed, run `proofrun stop {0}` first"
+    )]
+    OpenEnded(String),
 }
 
 /// For `map_err`: says which file an error is about.

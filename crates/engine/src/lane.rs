@@ -9,11 +9,11 @@ use proofrun_git::{Merged, Repo};
 use proofrun_process::{
     Access, Exit, Job, Lock, Network, Writes, create_private_dir, tail, write_atomically,
 };
-use proofrun_receipt::{clip, list};
+use proofrun_receipt::clip;
 use proofrun_run::{Hosts, Launch, Site, Trees};
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result, at};
+use crate::error::{Misuse, Result, at};
 use crate::host::Host;
 use crate::hosts::host_files;
 use crate::store::RunDir;
@@ -74,8 +74,7 @@ impl<'a> Lane<'a> {
         }
         let marked = fs::read(&mark).and_then(|json| Ok(serde_json::from_slice(&json)?));
         let Mark { since, hosts } = marked.map_err(at(&mark))?;
-        let repo = Repo::discover(&path)?
-            .ok_or_else(|| Error::Usage(format!("{} is no longer a worktree", path.display())))?;
+        let repo = Repo::discover(&path)?.ok_or_else(|| Misuse::WorktreeGone(path.clone()))?;
         let hosts = hosts.into_iter().map(|(file, digest)| (site.place(&file), digest)).collect();
         Ok(Some(Self { launch, site, repo, branch: launch.lane_branch(name), since, hosts, mark }))
     }
@@ -83,7 +82,7 @@ impl<'a> Lane<'a> {
     fn set_up(&self, dir: &RunDir, host: &Host) -> Result<()> {
         let Some(command) = &host.commands.setup else {
             return match self.launch.commands.setup {
-                Some(_) => Err(Error::Usage("a new worktree needs --setup-cmd again".into())),
+                Some(_) => Err(Misuse::NoSetup.into()),
                 None => Ok(()),
             };
         };
@@ -95,7 +94,7 @@ impl<'a> Lane<'a> {
         match host.runner.run(&job)?.exit {
             Exit::Code(0) => Ok(()),
             Exit::Stopped => Err(proofrun_check::Error::Stopped.into()),
-            exit => Err(Error::Usage(format!("--setup-cmd {exit}: {}", tail(&job.stdout(), 1000)?.trim()))),
+            exit => Err(Misuse::SetupFailed { exit, output: tail(&job.stdout(), 1000)? }.into()),
         }
     }
 
@@ -147,10 +146,8 @@ impl<'a> Lane<'a> {
             _ if self.repo.is_ancestor(&ours, &theirs)? => theirs,
             Merged::Tree(tree) => self.repo.commit(&tree, &[&ours, &theirs], &format!("Merge {name}"))?,
             Merged::Conflict(paths) => {
-                let (paths, here) = (list(&paths, 5), self.repo.root().display());
-                return Err(Error::Usage(format!(
-                    "{name} has a merge conflict in {paths}; merge {revision} by hand in {here}"
-                )));
+                let (name, revision, here) = (name.into(), revision.into(), self.repo.root().into());
+                return Err(Misuse::Conflict { name, paths, revision, here }.into());
             }
         };
         self.repo.git(["reset", "--quiet", "--hard", &merged]).text()?;
@@ -164,7 +161,7 @@ fn mark_of(dir: &RunDir, name: &str) -> PathBuf {
 
 pub(crate) fn main_repo(site: &Site) -> Result<Repo> {
     let repo = site.repository.as_deref().map(Repo::discover).transpose()?.flatten();
-    repo.ok_or_else(|| Error::Usage(format!("{} is not in a git repository", site.folder.display())))
+    repo.ok_or_else(|| Misuse::RepositoryGone(site.folder.clone()).into())
 }
 
 /// Copies the ignored files that `.worktreeinclude` lists, such as `.env`.

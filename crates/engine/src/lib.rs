@@ -21,7 +21,7 @@ mod work;
 pub use begin::{Prelude, begin};
 pub use clean::{Swept, sweep};
 pub use drive::{Leg, Update, drive};
-pub use error::{Error, Result};
+pub use error::{Error, Misuse, Result};
 pub use host::Host;
 pub use patch::patch;
 pub use store::{Held, RunDir, Store, Tail};

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use proofrun_git::{Delta, Repo};
-use proofrun_receipt::list;
 use proofrun_run::{Event, Place, State};
 
-use crate::error::{Error, Result};
+use crate::error::{Misuse, Result};
 use crate::store::Held;
 use crate::trees::{changed_at, look};
 
@@ -16,13 +15,9 @@ pub fn undo(held: &mut Held) -> Result<Vec<String>> {
     let (state, launch) = (&held.run.state, &held.run.launch);
     if launch.bases.is_empty() {
         let branches: Vec<_> = state.lanes().into_iter().map(|lane| launch.lane_branch(lane)).collect();
-        return Err(Error::Usage(match branches.is_empty() {
-            true => "this run took no snapshot, since it had no check and no git repository".into(),
-            false => format!(
-                "this run committed its work to {}; delete that branch, or `git revert` it if it was merged",
-                list(&branches, 5)
-            ),
-        }));
+        return Err(
+            if branches.is_empty() { Misuse::NothingToUndo } else { Misuse::Committed(branches) }.into()
+        );
     }
     let (mut plans, mut conflicts) = (Vec::new(), Vec::new());
     for (root, base) in &launch.bases {
@@ -45,10 +40,7 @@ pub fn undo(held: &mut Held) -> Result<Vec<String>> {
         plans.push((repo, before, deltas));
     }
     if !conflicts.is_empty() {
-        let files = list(&conflicts, 10);
-        return Err(Error::Usage(format!(
-            "{files} holds work that may not be the run's, so nothing was undone; set it aside first"
-        )));
+        return Err(Misuse::ForeignEdits(conflicts).into());
     }
     let mut files = Vec::new();
     for (repo, before, deltas) in plans {
@@ -65,12 +57,7 @@ fn own_edits(state: &State, repo: &Repo, root: &Place, conflicts: &mut Vec<Strin
     let mut edits = BTreeMap::<String, Delta>::new();
     for stretch in state.stretches() {
         let trees = stretch.from.get(root).zip(stretch.to.as_ref().and_then(|to| to.get(root)));
-        let (from, to) = trees.ok_or_else(|| {
-            Error::Usage(format!(
-                "no snapshot shows where this run's edits ended; if its engine was killed, run `proofrun stop {}` first",
-                state.launch.id
-            ))
-        })?;
+        let (from, to) = trees.ok_or_else(|| Misuse::OpenEnded(state.launch.id.clone()))?;
         for delta in repo.diff(from, to)? {
             match edits.get_mut(&delta.path) {
                 Some(earlier) if earlier.head != delta.base => conflicts.push(delta.path),

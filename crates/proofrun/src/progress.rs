@@ -9,7 +9,7 @@ use proofrun_engine::Update;
 use proofrun_graph::Kind;
 use proofrun_process::Env;
 use proofrun_receipt::name_of;
-use proofrun_report::{Style, Tone, elapsed, plain};
+use proofrun_report::{Style, Tone, elapsed, plain, receipt_of};
 use proofrun_run::{Again, Ending, Event, Run, Step};
 
 use crate::launch::screens;
@@ -43,7 +43,7 @@ impl Progress {
                 self.doing.insert((*node).into(), (*text).into()).and(None)
             }
             Update::Progress { node, text } => Some(format!("{node}: {text}")),
-            Update::Resting => Some(format!("Waiting. {}", state.receipt(true).next_action)),
+            Update::Resting => Some(format!("Waiting. {}", receipt_of(state.account(true)).next_action)),
             Update::Tick => return self.redraw(state),
         };
         if let Some(line) = line.filter(|_| self.aloud) {

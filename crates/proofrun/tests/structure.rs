@@ -1,5 +1,5 @@
-//! Rules about the source of every crate: modules depend one way, and an agent CLI is named only
-//! in its adapter.
+//! Rules about the source of every crate: it uses the crates that the architecture lists, its
+//! modules depend one way, and an agent CLI is named only in its adapter.
 
 #![allow(clippy::unwrap_used)]
 
@@ -191,6 +191,28 @@ fn crates() -> Vec<(String, Vec<(PathBuf, String)>)> {
             (folder.file_name().display().to_string(), sources(&folder.path().join("src"), Path::new("")))
         })
         .collect()
+}
+
+#[test]
+fn each_crate_uses_what_the_architecture_lists() {
+    let read = |file: &str| fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(file)).unwrap();
+    let page = read("../../docs/architecture.md");
+    let table = page.split_once("| `crates/` |").unwrap().1.split("\n\n").next().unwrap();
+    let names: Vec<_> = crates().into_iter().map(|(name, _)| name).collect();
+    for name in &names {
+        let row = table.lines().find(|row| row.starts_with(&format!("| `{name}` |")));
+        let uses = row.unwrap_or_else(|| panic!("{name} has no row")).rsplit('|').nth(1).unwrap().trim();
+        let mut listed: BTreeSet<_> = match uses {
+            "all" => continue,
+            uses => uses.split_terminator(", ").collect(),
+        };
+        let manifest: toml::Table = read(&format!("../{name}/Cargo.toml")).parse().unwrap();
+        let dependencies = manifest["dependencies"].as_table().unwrap().keys();
+        let used: BTreeSet<_> = dependencies.filter_map(|key| key.strip_prefix("proofrun-")).collect();
+        // Any crate may use `receipt`.
+        listed.extend(used.get("receipt"));
+        assert_eq!(used, listed, "crates/{name}/Cargo.toml, against docs/architecture.md");
+    }
 }
 
 #[test]

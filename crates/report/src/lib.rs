@@ -2,6 +2,7 @@
 //!
 //! Internal to proofrun: this API may change in any release.
 
+mod account;
 mod brief;
 mod headline;
 mod html;
@@ -15,12 +16,13 @@ mod text;
 mod wording;
 mod words;
 
-pub use brief::{once_approved, open_items, so_far};
+pub use account::receipt_of;
+pub use brief::{once_approved, so_far};
 pub use html::html;
 pub use markdown::markdown;
 pub use receipt::receipt;
 pub use sarif::sarif;
 pub use terminal::{Style, Tone, plain};
 pub use text::text;
-pub use wording::{activity, reason, shipped, with_output, worded, words};
+pub use wording::{activity, delivery, question, reason, spared, worded, words};
 pub use words::{cost, elapsed, ending, tally};

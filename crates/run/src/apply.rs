@@ -6,7 +6,6 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use proofrun_graph::{Checkpoint, Kind, Reply};
 use proofrun_receipt::WaitKind;
-use proofrun_receipt::node::Setback;
 
 use crate::event::{Again, Answer, Ending, Event, Record, Step};
 use crate::node::{FollowUp, Phase, Replied, Round};
@@ -288,14 +287,10 @@ impl State {
         let kind = if let Phase::Waiting { kind, .. } = run.phase { Some(kind) } else { None };
         let changed_hosts = std::mem::take(&mut run.round.changed_hosts);
         if !answer.approve {
-            let reason = Setback::Rejected(answer.note.clone());
             let returns =
                 kind == Some(WaitKind::Gate) || (run.node.kind == Kind::Check && answer.note.is_some());
-            let note =
-                answer.note.clone().unwrap_or_else(|| "A person rejected this, and gave no reason.".into());
             run.round.rejected = true;
-            let ending =
-                if returns { Ending::judged(None, reason, note) } else { Ending::failed(None, reason) };
+            let ending = Ending::Rejected { note: answer.note.clone(), returns };
             return self.set_phase(at, Phase::Ended(Box::new(ending)));
         }
         match kind {

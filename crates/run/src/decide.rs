@@ -4,8 +4,8 @@ use jiff::{SignedDuration, Timestamp};
 use proofrun_graph::Cause;
 use proofrun_receipt::node::Setback;
 use proofrun_receipt::{Basis, Checked, Progress, Verdict, WaitKind, verdict};
-use proofrun_report::{reason, with_output};
 
+use crate::decision::Decision;
 use crate::event::{Again, Ending, Event, Failure};
 use crate::state::State;
 
@@ -18,25 +18,32 @@ fn backoff(now: Timestamp, first: i64, mishaps: u32) -> Timestamp {
 }
 
 impl State {
-    pub(crate) fn decide(&self, at: usize, ending: &Ending, now: Timestamp) -> Event {
+    pub(crate) fn decide(&self, at: usize, ending: &Ending, now: Timestamp) -> Decision {
         let run = &self.nodes[at];
         let node = run.node.id.clone();
         let waiting =
             |kind, message: &str| Event::NodeWaiting { node: node.clone(), kind, message: message.into() };
         let patient = run.round.mishaps < MOST_MISHAPS;
-        let fail = |cause, reason: String| self.fail(at, &Failure { cause, reason, ..Failure::default() });
-        match ending {
+        let fail = |cause, words: &String| self.fail(at, cause, Setback::Quoted(words.clone()), None);
+        Decision::Record(match ending {
             Ending::Passed { basis, detail } => {
                 Event::NodePassed { node, basis: *basis, detail: detail.clone() }
             }
             Ending::Planned { .. } => Event::NodePassed { node, basis: Basis::SelfReported, detail: None },
-            Ending::Checked { checked, .. } => self.judge(at, checked),
+            Ending::Checked { checked, .. } => return self.judge(at, checked),
             Ending::Asks { message, .. } => waiting(WaitKind::Gate, message),
-            Ending::Failed(failure) => self.fail(at, failure),
+            Ending::Failed(Failure { cause, reason, evidence, .. }) => {
+                let evidence = evidence.clone().map(Setback::Quoted);
+                return self.fail(at, *cause, Setback::Quoted(reason.clone()), evidence);
+            }
+            Ending::Rejected { note, returns } => {
+                let evidence = returns.then(|| note.clone().map_or(Setback::Unexplained, Setback::Quoted));
+                return self.fail(at, None, Setback::Rejected(note.clone()), evidence);
+            }
             Ending::Unstated { .. } if !run.round.restated => {
                 Event::NodeRetried { node, why: Again::Restate }
             }
-            Ending::Unstated { reason } => fail(Some(Cause::OutputError), reason.clone()),
+            Ending::Unstated { reason } => return fail(Some(Cause::OutputError), reason),
             Ending::Stalled { question }
                 if run.delegates == Some(true) && run.auto_decided < MOST_DELEGATIONS =>
             {
@@ -56,66 +63,60 @@ impl State {
             Ending::Overloaded { .. } if patient => {
                 Event::NodeRetried { node, why: Again::Overload { at: backoff(now, 1, run.round.mishaps) } }
             }
-            Ending::Overloaded { message } => fail(Some(Cause::RunError), message.clone()),
+            Ending::Overloaded { message } => return fail(Some(Cause::RunError), message),
             Ending::Lost | Ending::Stopped if patient => Event::NodeRetried { node, why: Again::Lost },
-            Ending::Lost | Ending::Stopped => fail(None, reason(Setback::KeepersDied)),
+            Ending::Lost | Ending::Stopped => return self.fail(at, None, Setback::KeepersDied, None),
             Ending::HostsChanged { files } => {
                 let files = files.keys().map(ToString::to_string).collect();
-                waiting(WaitKind::Review, &reason(Setback::WouldLoad(files)))
+                return Decision::Review { node, about: Setback::WouldLoad(files) };
             }
             Ending::Stale { check, reason } => {
                 Event::CheckLapsed { node: check.clone(), reason: reason.clone() }
             }
-        }
+        })
     }
 
-    fn judge(&self, at: usize, checked: &Checked) -> Event {
+    fn judge(&self, at: usize, checked: &Checked) -> Decision {
         let node = self.nodes[at].node.id.clone();
         match (verdict(Progress::Complete, checked), &checked.command) {
             (Some(Verdict::Passed), command) => {
                 let basis = if command.is_some() { Basis::Verified } else { Basis::ExitOnly };
-                Event::NodePassed { node, basis, detail: None }
+                Decision::Record(Event::NodePassed { node, basis, detail: None })
             }
             (Some(Verdict::Failed), Some(run)) if !run.passed() => {
-                let reason = proofrun_report::ending(run);
-                let evidence = Some(with_output(&reason, &run.output));
+                let why = Setback::Unverified(run.clone());
+                let evidence = Some(Setback::WithOutput(Box::new(why.clone()), run.output.clone()));
                 // A command that cannot start is the change's fault only if it was seen to start before.
                 let tried =
                     self.launch.build_evidence.as_ref().is_some_and(|record| !record.signals.is_empty());
                 let evidence = evidence.filter(|_| tried || !matches!(run.exit, Some(126 | 127)));
-                self.fail(
-                    at,
-                    &Failure { cause: Some(Cause::VerifyFailed), reason, evidence, logged_out: false },
-                )
+                self.fail(at, Some(Cause::VerifyFailed), why, evidence)
             }
             // No agent is asked to lift a block: only the policy can, and that is a person's to write.
-            (Some(Verdict::Failed), _) => Event::NodeFailed { node, reason: reason(Setback::Blocked) },
-            (Some(Verdict::Review | Verdict::Unproven | Verdict::Refused) | None, _) => Event::NodeWaiting {
-                node,
-                kind: WaitKind::Review,
-                message: proofrun_report::open_items(checked),
-            },
+            (Some(Verdict::Failed), _) => Decision::Fail { node, why: Setback::Blocked },
+            (Some(Verdict::Review | Verdict::Unproven | Verdict::Refused) | None, _) => {
+                Decision::Review { node, about: Setback::Open(Box::new(checked.clone())) }
+            }
         }
     }
 
     /// A retry if one applies, else a round of the node's loop, else the end of the node.
-    fn fail(&self, at: usize, failure: &Failure) -> Event {
+    fn fail(&self, at: usize, cause: Option<Cause>, mut why: Setback, evidence: Option<Setback>) -> Decision {
         let run = &self.nodes[at];
         let (node, retry) = (run.node.id.clone(), &run.node.retry);
-        if run.round.retries < retry.max && failure.cause.is_some_and(|cause| retry.on.contains(&cause)) {
-            return Event::NodeRetried { node, why: Again::Failure(failure.clone()) };
+        if let Some(cause) = cause.filter(|cause| run.round.retries < retry.max && retry.on.contains(cause)) {
+            return Decision::Retry { node, cause, why, evidence };
         }
-        let mut why = failure.reason.clone();
-        if let (Some(payload), Some(feedback), Some(target)) =
-            (&failure.evidence, &run.node.feedback, self.loop_target(at))
+        if let (Some(evidence), Some(feedback), Some(target)) =
+            (evidence, &run.node.feedback, self.loop_target(at))
         {
             if self.nodes[target].rounds < feedback.max {
-                return Event::LoopFired { node, payload: payload.clone() };
+                return Decision::Loop { node, evidence };
             }
             if feedback.max > 0 {
-                why = reason(Setback::NoReturn { reason: why, rerun: feedback.rerun.clone() });
+                why = Setback::NoReturn { reason: Box::new(why), rerun: feedback.rerun.clone() };
             }
         }
-        Event::NodeFailed { node, reason: why }
+        Decision::Fail { node, why }
     }
 }

@@ -5,9 +5,7 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use proofrun_graph::{Cause, Node, is_default};
-use proofrun_receipt::node::Setback;
 use proofrun_receipt::{Actor, Basis, Checked, Status, WaitKind};
-use proofrun_report::reason;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -210,6 +208,13 @@ pub enum Ending {
     Stopped,
     /// The attempt died with its keeper, as in a reboot.
     Lost,
+    /// A person said no. This is in no journal: the fold derives it from their answer.
+    #[serde(skip)]
+    Rejected {
+        note: Option<String>,
+        /// Whether the node's loop may take the work back.
+        returns: bool,
+    },
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -223,21 +228,6 @@ pub struct Failure {
     pub evidence: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub logged_out: bool,
-}
-
-impl Ending {
-    pub fn failed(cause: impl Into<Option<Cause>>, why: impl Into<Setback>) -> Self {
-        Self::Failed(Failure { cause: cause.into(), reason: reason(why), ..Failure::default() })
-    }
-
-    pub fn judged(
-        cause: impl Into<Option<Cause>>,
-        why: impl Into<Setback>,
-        evidence: impl Into<String>,
-    ) -> Self {
-        let (cause, evidence) = (cause.into(), Some(evidence.into()));
-        Self::Failed(Failure { cause, reason: reason(why), evidence, logged_out: false })
-    }
 }
 
 /// Why a node runs again.

@@ -2,13 +2,16 @@
 //!
 //! Nothing here touches a clock, a file or a process, so the engine, `resume`, the dashboard and
 //! the simulation all fold the same events to the same state. That state names folders by
-//! [`Place`], and so is the same wherever the run's [`Site`] is.
+//! [`Place`], and so is the same wherever the run's [`Site`] is. Nor is anything put into words here: a
+//! [`Decision`] and an account hold facts.
 //!
 //! Internal to proofrun: this API may change in any release. The journal's format is public.
 
+mod account;
 mod apply;
 mod checks;
 mod decide;
+mod decision;
 mod event;
 mod journal;
 mod launch;
@@ -16,7 +19,6 @@ mod node;
 mod order;
 mod place;
 mod questions;
-mod receipt;
 mod run;
 mod schedule;
 #[cfg(test)]
@@ -27,6 +29,7 @@ mod summary;
 mod trees;
 
 pub use checks::Standing;
+pub use decision::Decision;
 pub use event::{Again, Answer, Ending, Event, Failure, Record, Step};
 pub use journal::{Damage, Reader, line};
 pub use launch::{Commands, Launch, Origin, VERIFY_TIMEOUT, Verify};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use proofrun_graph::{Kind, Node, Reply, TokenKind, When, tokens};
-use proofrun_receipt::{Basis, Receipt};
+use proofrun_receipt::{Account, Basis};
 
 use crate::checks::Standing;
 use crate::event::Step;
@@ -47,8 +47,8 @@ pub struct Order {
     pub follows_verify: bool,
     pub tree: Option<String>,
     pub agent_windows: Vec<[Timestamp; 2]>,
-    /// For a gate, the receipt as it will be once approved. For an agent that judges, as it is.
-    pub receipt: Option<Box<Receipt>>,
+    /// For a gate, the account as it will be once approved. For an agent that judges, as it is.
+    pub account: Option<Box<Account>>,
 }
 
 impl Order {
@@ -137,10 +137,10 @@ impl Run {
             follows_verify: before().any(|parent| parent.kind != Kind::Check && parent.verify.is_some()),
             tree: run.tree.clone(),
             agent_windows: if node.kind == Kind::Check { self.agent_windows.clone() } else { Vec::new() },
-            receipt: match () {
-                () if is_gate && !guards.is_empty() => Some(Box::new(self.once_approved(at).receipt(true))),
+            account: match () {
+                () if is_gate && !guards.is_empty() => Some(Box::new(self.once_approved(at).account(true))),
                 () => (assesses || agent.is_some_and(|agent| agent.needs_pass))
-                    .then(|| Box::new(self.receipt(true))),
+                    .then(|| Box::new(self.account(true))),
             },
             guards,
         })

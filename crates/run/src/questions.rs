@@ -1,33 +1,31 @@
 //! What a run waits for, and which answers it takes.
 
 use proofrun_graph::When;
-use proofrun_receipt::{Actor, Basis, Checked, RunFact, WaitKind, Waiting};
-use proofrun_report::words;
+use proofrun_receipt::node::Setback;
+use proofrun_receipt::{Actor, Basis, Checked, RunFact, Wait, WaitKind};
 
+use crate::decision::Decision;
 use crate::event::{Answer, Event};
 use crate::node::{NodeRun, Phase};
 use crate::state::State;
 
 impl State {
-    pub fn waiting(&self) -> Vec<Waiting> {
-        let wait = |run: &NodeRun, kind, message: &str| Waiting {
-            id: run.node.id.clone(),
-            kind,
-            message: message.to_owned(),
-            until: None,
-        };
+    pub fn waiting(&self) -> Vec<Wait> {
+        let wait = |run: &NodeRun, kind, about| Wait { id: run.node.id.clone(), kind, about, until: None };
         let complete = self.is_complete();
         let asking = self.nodes.iter().filter(|_| !self.halted()).filter_map(|run| match &run.phase {
-            Phase::Waiting { kind, message, .. } => Some(wait(run, *kind, message)),
-            _ => (complete && self.has_open_denials(run)).then(|| wait(run, WaitKind::Review, &denials(run))),
+            Phase::Waiting { kind, message, .. } => {
+                Some(wait(run, *kind, RunFact::Recorded(message.clone())))
+            }
+            _ => (complete && self.has_open_denials(run)).then(|| wait(run, WaitKind::Review, denials(run))),
         });
         let held = self
             .holds
             .values()
             .filter(|hold| !self.halted() || self.nodes[hold.node].node.when == When::Settled);
-        let limits = held.map(|hold| Waiting {
+        let limits = held.map(|hold| Wait {
             until: Some(hold.until.strftime("%Y-%m-%dT%H:%M:%SZ").to_string()),
-            ..wait(&self.nodes[hold.node], WaitKind::Limit, &hold.message)
+            ..wait(&self.nodes[hold.node], WaitKind::Limit, RunFact::Recorded(hold.message.clone()))
         });
         asking.chain(limits).collect()
     }
@@ -41,17 +39,17 @@ impl State {
         }
     }
 
-    /// The event that records `answer`: its acceptance, or its refusal.
-    pub fn hear(&self, answer: Answer) -> Event {
-        let refusal = if answer.actor == Actor::Agent {
-            "an agent cannot answer"
+    /// Accepts or refuses `answer`.
+    pub fn hear(&self, answer: Answer) -> Decision {
+        let why = if answer.actor == Actor::Agent {
+            Setback::AgentAnswered
         } else if self.asked(&answer.node) != Some(answer.asked) {
-            "the question is no longer open"
+            Setback::QuestionClosed
         } else {
             let tree = self.edges.index.get(&answer.node).and_then(|at| self.nodes[*at].tree.clone());
-            return Event::Answered { answer, tree };
+            return Decision::Record(Event::Answered { answer, tree });
         };
-        Event::AnswerRefused { answer, reason: refusal.into() }
+        Decision::Refuse { answer, why }
     }
 
     /// A denial needs no look if a command has vouched for the work all the same.
@@ -72,6 +70,6 @@ impl State {
     }
 }
 
-pub(crate) fn denials(run: &NodeRun) -> String {
-    words(RunFact::Denied { tools: run.denied.clone() }.into())
+pub(crate) fn denials(run: &NodeRun) -> RunFact {
+    RunFact::Denied { tools: run.denied.clone() }
 }

@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use proofrun_graph::{Kind, Node, When};
 use proofrun_receipt::Status;
 use proofrun_receipt::node::Setback;
-use proofrun_report::reason;
 
+use crate::decision::Decision;
 use crate::event::{Event, Step};
 use crate::node::{NodeRun, Phase};
 use crate::state::State;
@@ -21,8 +21,8 @@ pub struct Means {
 }
 
 impl State {
-    /// The next event to record, or `None` if the run must wait for a step, a time or a person.
-    pub fn next(&self, now: Timestamp, means: Means) -> Option<Event> {
+    /// What to record next, or `None` if the run must wait for a step, a time or a person.
+    pub fn next(&self, now: Timestamp, means: Means) -> Option<Decision> {
         if let Some(&at) = self.undecided.first()
             && let Phase::Ended(ending) = &self.nodes[at].phase
         {
@@ -37,14 +37,12 @@ impl State {
             return None;
         };
         let id = node.id.clone();
-        if *step != Step::Work {
-            return Some(Event::AttemptStarted { node: id, attempt: *calls, step: *step });
-        }
-        Some(match self.over_budget().filter(|_| node.agent().is_some()) {
+        Some(Decision::Record(match self.over_budget().filter(|_| node.agent().is_some()) {
+            _ if *step != Step::Work => Event::AttemptStarted { node: id, attempt: *calls, step: *step },
             _ if node.when == When::Called && !round.called => Event::NodeSkipped { node: id },
-            Some(why) => Event::NodeFailed { node: id, reason: reason(why) },
+            Some(why) => return Some(Decision::Fail { node: id, why }),
             None => Event::AttemptStarted { node: id, attempt: calls.saturating_add(1), step: Step::Work },
-        })
+        }))
     }
 
     fn over_budget(&self) -> Option<Setback> {

@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, HashSet};
 
 use jiff::{SignedDuration, Timestamp};
 use proofrun_graph::{Agent, Cause, Ceiling, Checkpoint, Feedback, Graph, Kind, Node, Reply, Retry, When};
-use proofrun_receipt::node::Setback;
 use proofrun_receipt::{
-    Actor, Basis, Checked, CommandRun, Finding, NodeState, Rule, SCHEMA, Status, Verdict, WaitKind,
+    Actor, Basis, Checked, CommandRun, Finding, NodeState, Rule, SCHEMA, Status, Verdict, WaitKind, verdict,
 };
 
 use crate::node::Phase;
 use crate::{
-    Answer, Call, Damage, Ending, Event, Launch, Means, Reader, Record, Run, Site, Step, Trees, line,
+    Answer, Call, Damage, Decision, Ending, Event, Failure, Launch, Means, Reader, Record, Run, Site, Step,
+    Trees, line,
 };
 
 const MEANS: Means = Means { may_start: true, has_verify: true };
@@ -31,6 +31,11 @@ impl Dice {
 
 fn replay(journal: &[u8]) -> Result<Run, Damage> {
     Reader::new("/state".into()).read(journal, |_, _| {}).cloned()
+}
+
+fn verdict_of(run: &Run, live: bool) -> Option<Verdict> {
+    let account = run.account(live);
+    verdict(account.progress, &account.checked)
 }
 
 fn agent(id: &str, depends_on: &[&str], agent: Agent) -> Node {
@@ -128,6 +133,10 @@ impl World {
         self.check_state();
     }
 
+    fn act_on(&mut self, decision: Decision) {
+        self.record(decision.worded(|why| format!("{why:?}")));
+    }
+
     fn check_allowed(&self, event: &Event) {
         let state = &self.run;
         let Event::AttemptStarted { node, step: Step::Work, .. } = event else { return };
@@ -162,8 +171,7 @@ impl World {
                 && run.round.retries <= run.node.retry.max)
         );
         assert_eq!(state.spend.known_usd, self.paid.len() as f64);
-        let receipt = state.receipt(true);
-        if receipt.verdict == Some(Verdict::Passed) {
+        if verdict_of(state, true) == Some(Verdict::Passed) {
             for run in state.nodes.iter().filter(|run| !run.retired && run.node.when != When::Called) {
                 let Phase::Passed { basis, .. } = run.phase else { panic!("passed without {}", run.node.id) };
                 assert!(!matches!(run.node.kind, Kind::Gate { .. }) || basis == Basis::Approved);
@@ -197,7 +205,11 @@ impl World {
                     trees,
                 }
             }
-            (_, 2 | 3) => Ending::judged(Cause::NonzeroExit, Setback::Blocked, "no"),
+            (_, 2 | 3) => Ending::Failed(Failure {
+                cause: Some(Cause::NonzeroExit),
+                evidence: Some("no".into()),
+                ..Failure::default()
+            }),
             (_, 4) => Ending::Limited { message: String::new(), resets_at: None },
             (_, 5) => Ending::Overloaded { message: String::new() },
             (_, 6) => Ending::Unstated { reason: String::new() },
@@ -243,10 +255,10 @@ impl World {
             actor: Actor::Script,
         };
         let forged = self.run.hear(Answer { actor: Actor::Agent, ..answer.clone() });
-        self.record(self.run.hear(answer.clone()));
+        self.act_on(self.run.hear(answer.clone()));
         for refused in [forged, self.run.hear(answer)] {
-            assert!(matches!(refused, Event::AnswerRefused { .. }));
-            self.record(refused);
+            assert!(matches!(refused, Decision::Refuse { .. }));
+            self.act_on(refused);
         }
     }
 
@@ -254,7 +266,7 @@ impl World {
     fn crash(&mut self) {
         let torn = [&self.journal, &br#"{"schema":1,"event":"node_pa"#[..]].concat();
         let recovered = replay(&torn).unwrap();
-        assert_eq!(recovered.receipt(false), self.run.receipt(false));
+        assert_eq!(recovered.account(false), self.run.account(false));
         assert_eq!(recovered.next(self.now, MEANS), self.run.next(self.now, MEANS));
         self.run = recovered;
         self.begin_leg(false);
@@ -266,7 +278,7 @@ impl World {
             let question = waits.iter().find(|wait| wait.kind != WaitKind::Limit);
             match (self.run.next(self.now, MEANS), question) {
                 _ if self.dice.one_in(30) => self.crash(),
-                (Some(event), _) => self.record(event),
+                (Some(decision), _) => self.act_on(decision),
                 (None, Some(wait)) if self.dice.one_in(2) => self.answer(&wait.id),
                 _ if !self.run.is_idle() => self.finish_a_step(),
                 _ if self.run.resting_status() == Status::Paused => {
@@ -292,10 +304,9 @@ fn every_run_ends_in_a_verdict_with_its_invariants_kept() {
             world.begin_leg(true);
             world.run_to_the_end();
         }
-        let receipt = world.run.receipt(false);
         let settled = |state| matches!(state, NodeState::Passed | NodeState::Failed | NodeState::Skipped);
-        assert!(receipt.run.unwrap().nodes.iter().all(|node| settled(node.state)));
-        verdicts.push(receipt.verdict.unwrap());
+        assert!(world.run.account(false).summary.nodes.iter().all(|node| settled(node.state)));
+        verdicts.push(verdict_of(&world.run, false).unwrap());
     }
     let passed = verdicts.iter().filter(|verdict| **verdict == Verdict::Passed).count();
     assert!((100..900).contains(&passed), "{passed} passed, so the dice hardly test one side");

@@ -62,7 +62,7 @@ impl Run {
             cost_usd: self.spend.usd().filter(|_| !self.nodes.iter().any(is_calling)),
             known_cost_usd: self.spend.known_usd,
             tokens: self.spend.tokens,
-            waiting: self.waiting(),
+            waiting: Vec::new(),
             nodes: shown.into_iter().map(node).collect(),
             lanes: self
                 .lanes()

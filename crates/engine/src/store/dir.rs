@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use proofrun_git::Repo;
 use proofrun_process::{Lock, STDOUT, create_private_dir, write_atomically};
 use proofrun_receipt::{RunSummary, Status};
+use proofrun_report::receipt_of;
 use proofrun_run::{Answer, Run};
 use serde::Deserialize;
 
@@ -115,7 +116,7 @@ impl RunDir {
             None => {
                 // Asked first: an engine that ends in between has closed its leg in the journal.
                 let live = self.is_live();
-                Ok(self.load()?.receipt(live).run.expect("the receipt of a run has a run"))
+                Ok(receipt_of(self.load()?.account(live)).run.expect("the receipt of a run has a run"))
             }
         }
     }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use proofrun_process::{Lock, write_atomically};
 use proofrun_receipt::{Receipt, SCHEMA};
+use proofrun_report::{reason, receipt_of};
 use proofrun_run::{Answer, Damage, Event, Launch, Record, Run, Site};
 
 use super::dir::{RunDir, entries};
@@ -55,7 +56,7 @@ impl Held {
     /// Syncs the journal and rewrites `state.json`.
     pub(crate) fn save(&mut self, live: bool) -> Result<Receipt> {
         self.sync()?;
-        let (receipt, file) = (self.run.receipt(live), self.dir.path.join("state.json"));
+        let (receipt, file) = (receipt_of(self.run.account(live)), self.dir.path.join("state.json"));
         let json = serde_json::to_vec(&receipt).map_err(std::io::Error::from)?;
         write_atomically(&file, &json).map_err(at(&file))?;
         Ok(receipt)
@@ -68,7 +69,7 @@ impl Held {
         let mut records = Vec::new();
         for file in files {
             if let Some(answer) = fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok()) {
-                records.push(self.record(self.run.hear(answer))?);
+                records.push(self.record(self.run.hear(answer).worded(reason))?);
                 self.sync()?;
             }
             fs::remove_file(&file).map_err(at(&file))?;

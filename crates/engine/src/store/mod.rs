@@ -10,13 +10,13 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use proofrun_process::create_private_dir;
-use proofrun_receipt::{RunSummary, list};
+use proofrun_receipt::RunSummary;
 
 pub use self::dir::RunDir;
 pub(crate) use self::dir::{REPLY, entries, modified};
 pub use self::held::Held;
 pub use self::journal::Tail;
-use crate::error::{Error, Result, at};
+use crate::error::{Misuse, Result, at};
 
 /// A folder of runs.
 #[derive(Clone)]
@@ -78,12 +78,10 @@ impl Store {
         let mut ids = self.ids();
         ids.retain(|id| name == "last" || (!name.is_empty() && id.starts_with(name)));
         match &ids[..] {
-            [] if name == "last" => {
-                Err(Error::Usage(format!("there are no runs in {} yet", self.home.display())))
-            }
-            [] => Err(Error::Usage(format!("no run's id starts with `{name}`; `proofrun runs` lists them"))),
+            [] if name == "last" => Err(Misuse::NoRuns(self.home.clone()).into()),
+            [] => Err(Misuse::NoSuchRun(name.into()).into()),
             [newest, rest @ ..] if rest.is_empty() || name == "last" => Ok(self.dir(newest)),
-            _ => Err(Error::Usage(format!("`{name}` could be {}; type more of the id", list(&ids, 3)))),
+            _ => Err(Misuse::Ambiguous { name: name.into(), ids }.into()),
         }
     }
 

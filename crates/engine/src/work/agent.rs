@@ -10,6 +10,7 @@ use proofrun_process::{Ended, Exit, Job, STDIN};
 use proofrun_receipt::Tokens;
 use proofrun_run::{Ending, Site, Spend};
 
+use super::ending::judged;
 use super::file_requests;
 use super::judge::Judge;
 use super::task::{Done, Task, Workplace};
@@ -89,8 +90,7 @@ impl Task<'_> {
         {
             let repo = || self.dir.repo(&place.root);
             if let Err(refusal) = file_requests::carry_out(&reading.text, &place.cwd, repo, &job.folder)? {
-                ending =
-                    Ending::judged(Cause::OutputError, refusal.clone(), proofrun_report::reason(refusal));
+                ending = judged(Cause::OutputError, refusal.clone(), proofrun_report::reason(refusal));
             }
         }
         self.keep_work(place)?;

@@ -5,7 +5,8 @@ use std::time::SystemTime;
 use jiff::Timestamp;
 use proofrun_check::{Options, Request, Verify};
 use proofrun_git::Repo;
-use proofrun_graph::{Kind, Ship, When, script};
+use proofrun_graph::{Kind, Ship, When};
+use proofrun_receipt::node::{Delivery, Obstacle};
 use proofrun_receipt::{Basis, Fact, Finding, Location, Rule, RunFact, shell_word};
 use proofrun_run::{Ending, Trees, VERIFY_TIMEOUT};
 use serde::Deserialize;
@@ -29,15 +30,10 @@ impl Task<'_> {
                 launch.branch.as_ref().filter(|_| merges).map(|branch| format!("refs/heads/{branch}"));
             let fork =
                 target.map(|target| lane.repo.git(["merge-base", &target, "HEAD"]).answer()).transpose()?;
-            let start = fork.flatten().or(launch.commit.clone());
-            let start =
-                start.ok_or_else(|| Fault::Node("the run recorded no commit to start from".into()))?;
+            let start = fork.flatten().or(launch.commit.clone()).ok_or(Obstacle::NoStartCommit)?;
             return Ok((lane.repo.clone(), lane.repo.tree_of(&start)?, look(&lane.repo, &lane.since)?));
         }
-        let base = self.base(&place.root);
-        let base = base.ok_or_else(|| {
-            Fault::Node(format!("the run took no snapshot of {} at its start", place.root.display()))
-        })?;
+        let base = self.base(&place.root).ok_or_else(|| Obstacle::NoSnapshot(place.root.clone()))?;
         let repo = self.dir.repo(&place.root)?;
         let now = look(&repo, self.checked_trees(&place.root).unwrap_or(base))?;
         Ok((repo, base.work.clone(), now))
@@ -46,7 +42,7 @@ impl Task<'_> {
     fn verify_command(&self) -> Done<Option<Verify>> {
         let node = &self.order.node;
         let Some(own) = &node.verify else { return Ok(self.host.verify()) };
-        let script = script(&own.command, |token| self.value(token)).map_err(Fault::Node)?;
+        let script = self.script(&own.command)?;
         // The controls run the command elsewhere, so its values travel as quoted assignments.
         let values: String =
             script.env.iter().map(|(name, value)| format!("{name}={}; ", shell_word(value))).collect();
@@ -81,10 +77,8 @@ impl Task<'_> {
         let (order, launch) = (self.order, &self.order.launch);
         let (repo, base, now) = self.change(place)?;
         if order.node.when == When::Changed && base == now.work {
-            return Ok(Ending::Passed {
-                basis: Basis::ExitOnly,
-                detail: Some("nothing changed here".into()),
-            });
+            let detail = Some(proofrun_report::delivery(Delivery::NothingChanged));
+            return Ok(Ending::Passed { basis: Basis::ExitOnly, detail });
         }
         repo.keep(&launch.id, &now.work)?;
         let verify = self.verify_command()?;
@@ -95,10 +89,9 @@ impl Task<'_> {
             let fact = RunFact::VerifyChanged { first: first.command.clone(), now: now.command.clone() };
             findings.insert(0, Finding::new(Rule::VerifyChanged, &now.command, fact));
         }
-        let options = Options::deserialize(&launch.check).map_err(|error| {
-            Fault::Node(format!("the run's choices for the check cannot be read: {error}"))
-        })?;
-        let time = |at: &Timestamp| SystemTime::try_from(*at).map_err(|error| Fault::Node(error.to_string()));
+        let options = Options::deserialize(&launch.check)
+            .map_err(|error| Obstacle::OptionsUnread(error.to_string()))?;
+        let time = |at: &Timestamp| SystemTime::try_from(*at).map_err(Fault::quoting);
         let windows = order.agent_windows.iter().map(|[from, to]| Ok((time(from)?, time(to)?)));
         let windows = windows.collect::<Done<Vec<_>>>()?;
         let checked = proofrun_check::check(&Request {

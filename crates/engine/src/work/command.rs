@@ -3,14 +3,15 @@
 use std::path::Path;
 use std::time::Duration;
 
-use proofrun_graph::{Cause, DEFAULT_TIMEOUT, script};
+use proofrun_graph::{Cause, DEFAULT_TIMEOUT};
 use proofrun_process::{Access, Exit, Job, Network, Writes, head, tail};
 use proofrun_receipt::Basis;
-use proofrun_receipt::node::{Program, Setback};
-use proofrun_report::{reason, with_output};
+use proofrun_receipt::node::{Obstacle, Program, Setback};
+use proofrun_report::reason;
 use proofrun_run::Ending;
 
-use super::task::{Done, Fault, Task, Workplace};
+use super::ending::{failed, judged};
+use super::task::{Done, Task, Workplace};
 
 const VERIFY_TIMEOUT: Duration = Duration::from_secs(120);
 /// How much output a pattern is looked for in, from each end.
@@ -34,8 +35,8 @@ pub(super) fn cut_short(exit: &Exit, program: Program, on_timeout: Cause) -> Opt
         Exit::Code(_) | Exit::Lingered => None,
         Exit::Stopped => Some(Ending::Stopped),
         Exit::Lost => Some(Ending::Lost),
-        Exit::TimedOut | Exit::Idle => Some(Ending::failed(on_timeout, ended)),
-        Exit::NotStarted(_) => Some(Ending::failed(Cause::RunError, ended)),
+        Exit::TimedOut | Exit::Idle => Some(failed(on_timeout, ended)),
+        Exit::NotStarted(_) => Some(failed(Cause::RunError, ended)),
     }
 }
 
@@ -46,7 +47,7 @@ pub(super) fn last_line(output: &str) -> Option<String> {
 impl Task<'_> {
     /// The job for a command template, and the command's name for messages.
     fn shell_job(&self, folder: &Path, command: &str, cwd: &Path, timeout: Duration) -> Done<(Job, String)> {
-        let script = script(command, |token| self.value(token)).map_err(Fault::Node)?;
+        let script = self.script(command)?;
         let env = &self.host.env;
         // A graph's command is the person's own, and may well deploy or install.
         let access = Access::without_secrets(env, Writes::Anywhere, Network::Open);
@@ -69,12 +70,7 @@ impl Task<'_> {
     }
 
     pub(super) fn verify(&self, place: &Workplace<'_>) -> Done {
-        let verify = self
-            .order
-            .node
-            .verify
-            .as_ref()
-            .ok_or_else(|| Fault::Node("there is no verify command".into()))?;
+        let verify = self.order.node.verify.as_ref().ok_or(Obstacle::NoVerify)?;
         let cwd = match &verify.cwd {
             Some(cwd) => place.cwd.join(self.expand(cwd)?),
             None => place.cwd.clone(),
@@ -117,5 +113,5 @@ fn judge(
         None => Setback::Ended { program: program(), exit: exit.to_string(), last },
     };
     let output = tail(&job.stdout(), MOST_SHOWN)?;
-    Ok(Ending::judged(cause, why(last_line(&output)), with_output(&reason(why(None)), &output)))
+    Ok(judged(cause, why(last_line(&output)), reason(Setback::WithOutput(Box::new(why(None)), output))))
 }

@@ -1,12 +1,12 @@
 //! Asking a person, and seeing that their approval still fits before acting on it.
 
 use proofrun_graph::Kind;
-use proofrun_receipt::node::Lapse;
+use proofrun_receipt::node::{Lapse, Obstacle};
 use proofrun_receipt::{Basis, clip};
-use proofrun_report::{once_approved, reason};
+use proofrun_report::{once_approved, question, reason};
 use proofrun_run::Ending;
 
-use super::task::{Done, Fault, Task, Workplace};
+use super::task::{Done, Task, Workplace};
 use crate::trees::stale;
 
 /// How much of a gate's prompt the journal keeps.
@@ -14,19 +14,15 @@ const MOST_ASKED: usize = 32_000;
 
 impl Task<'_> {
     pub(super) fn ask(&self, prompt: &str, place: &Workplace<'_>) -> Done {
-        let order = self.order;
         if let Some(stale) = self.stale_guard()? {
             return Ok(stale);
         }
-        let mut message = clip(self.expand(prompt)?.trim(), MOST_ASKED).into_owned();
-        if message.is_empty() {
-            message = "may the run go on?".into();
-        }
+        let mut message = clip(question(self.expand(prompt)?.trim()), MOST_ASKED).into_owned();
         if place.lane.is_none() && self.base(&place.root).is_none() {
             return Ok(Ending::Asks { message, tree: None });
         }
         let (repo, base, now) = self.change(place)?;
-        if let Some(receipt) = &order.receipt {
+        if let Some(receipt) = &self.receipt {
             message += &format!("\n{}\n{}", repo.diffstat(&base, &now.work)?, once_approved(receipt));
         }
         Ok(Ending::Asks { message: clip(&message, MOST_ASKED).into(), tree: Some(now.work) })
@@ -49,9 +45,6 @@ impl Task<'_> {
         let Kind::Gate { ship: Some(ship), .. } = order.node.kind else {
             return Ok(Ending::Passed { basis: Basis::Approved, detail: None });
         };
-        self.ship(
-            ship,
-            place.lane.as_ref().ok_or_else(|| Fault::Node("there is no worktree to ship".into()))?,
-        )
+        self.ship(ship, place.lane.as_ref().ok_or(Obstacle::NoWorktree)?)
     }
 }

@@ -12,6 +12,7 @@ use proofrun_report::reason;
 use proofrun_run::{Ending, Failure, Order};
 
 use super::command::{cut_short, last_line, matches};
+use super::ending::{failed, judged};
 
 /// How much of a reply the journal keeps, for a retry, a loop or a person.
 const MOST_KEPT: usize = 32_000;
@@ -40,10 +41,7 @@ impl Judge<'_> {
         }
         let beyond = self.runtime.beyond_ceiling(self.call, &reading.offered);
         if !beyond.is_empty() {
-            return Ending::failed(
-                None,
-                AgentFault::Offered(beyond.iter().map(ToString::to_string).collect()),
-            );
+            return failed(None, AgentFault::Offered(beyond.iter().map(ToString::to_string).collect()));
         }
         let exit = if survived { Some(0) } else { self.exit.code() };
         let stated = match &reading.claim {
@@ -57,7 +55,7 @@ impl Judge<'_> {
             Outcome::Limited | Outcome::Error => self.error(),
             Outcome::Checkpoint if agent.checkpoint.is_some() => Ending::Stalled { question: stated.into() },
             Outcome::Failed | Outcome::Checkpoint => {
-                Ending::judged(Cause::StatedFailure, AgentFault::GaveUp(stated.into()), self.reply())
+                judged(Cause::StatedFailure, AgentFault::GaveUp(stated.into()), self.reply())
             }
             Outcome::Malformed => Ending::Unstated { reason: reason(AgentFault::Malformed) },
             Outcome::Silent if agent.outcome == Some(Statement::Required) || self.order.restates() => {
@@ -80,10 +78,10 @@ impl Judge<'_> {
         let Some(trouble) = self.reading.trouble.clone().or(early) else {
             let last = last_line(&stderr);
             return match self.exit.code() {
-                Some(0) => Ending::failed(Cause::OutputError, AgentFault::Unfinished(last)),
+                Some(0) => failed(Cause::OutputError, AgentFault::Unfinished(last)),
                 _ => {
                     let evidence = format!("{}\n{stderr}", self.reply());
-                    Ending::judged(
+                    judged(
                         Cause::NonzeroExit,
                         Setback::Ended { program: Program::Agent, exit: self.exit.to_string(), last },
                         evidence.trim(),
@@ -104,11 +102,9 @@ impl Judge<'_> {
                 logged_out: true,
                 ..Failure::default()
             }),
-            TroubleKind::Login => Ending::failed(None, AgentFault::Login { runtime, login, message }),
-            TroubleKind::Budget => Ending::failed(Cause::BudgetExceeded, AgentFault::Budget(message)),
-            TroubleKind::Other => {
-                Ending::failed(Cause::NonzeroExit, AgentFault::Reported { runtime, message })
-            }
+            TroubleKind::Login => failed(None, AgentFault::Login { runtime, login, message }),
+            TroubleKind::Budget => failed(Cause::BudgetExceeded, AgentFault::Budget(message)),
+            TroubleKind::Other => failed(Cause::NonzeroExit, AgentFault::Reported { runtime, message }),
         }
     }
 
@@ -116,7 +112,7 @@ impl Judge<'_> {
     fn success(&self, stated: bool, verdict: Option<StatedVerdict>) -> Ending {
         let (agent, text) = (self.call.node, &self.reading.text);
         let pattern = self.order.node.result_matches.as_deref();
-        let mismatch = |fault: AgentFault| Ending::judged(Cause::ResultMismatch, fault, self.reply());
+        let mismatch = |fault: AgentFault| judged(Cause::ResultMismatch, fault, self.reply());
         if verdict == Some(StatedVerdict::Gaps) {
             return mismatch(AgentFault::FoundGaps);
         }
@@ -129,7 +125,7 @@ impl Judge<'_> {
         if let Some((cost, budget)) =
             self.made.cost_usd.zip(agent.budget_usd).filter(|(cost, budget)| cost > budget)
         {
-            return Ending::failed(Cause::BudgetExceeded, AgentFault::OverBudget { budget, cost });
+            return failed(Cause::BudgetExceeded, AgentFault::OverBudget { budget, cost });
         }
         match &agent.reply {
             Some(Reply::Plan(ceiling)) => match parse_plan(text, ceiling) {
@@ -156,8 +152,8 @@ fn assessment(text: &str) -> Ending {
     match reply["goal_met"].as_bool() {
         Some(true) => Ending::Passed { basis: Basis::SelfReported, detail: None },
         Some(false) if !remaining.is_empty() => {
-            Ending::judged(None, AgentFault::GoalUnmet(remaining.clone()), remaining)
+            judged(None, AgentFault::GoalUnmet(remaining.clone()), remaining)
         }
-        _ => Ending::failed(Cause::OutputError, AgentFault::NoAssessment),
+        _ => failed(Cause::OutputError, AgentFault::NoAssessment),
     }
 }

@@ -4,6 +4,7 @@
 mod agent;
 mod check;
 mod command;
+mod ending;
 mod file_requests;
 mod gate;
 mod judge;
@@ -12,7 +13,7 @@ mod ship;
 mod task;
 
 use proofrun_graph::Kind;
-use proofrun_receipt::node::Setback;
+use proofrun_report::receipt_of;
 use proofrun_run::{Ending, Event, Order, Step};
 
 pub(crate) use self::task::locate;
@@ -27,7 +28,8 @@ pub(crate) fn perform(
     host: &Host,
     progress: &(dyn Fn(&str) + Sync),
 ) -> Result<Event> {
-    let task = Task { order, dir, host, progress };
+    let task =
+        Task { order, receipt: order.account.as_deref().cloned().map(receipt_of), dir, host, progress };
     let mut call = None;
     let ending = task.place().and_then(|place| match (&order.node.kind, order.step) {
         (_, Step::Verify) => task.verify(&place),
@@ -39,7 +41,7 @@ pub(crate) fn perform(
     });
     let ending = match ending {
         Ok(ending) => ending,
-        Err(Fault::Node(message)) => Ending::failed(None, Setback::Error(message)),
+        Err(Fault::Node(why)) => ending::failed(None, why),
         Err(Fault::Stopped) => Ending::Stopped,
         Err(Fault::Engine(error)) => return Err(error),
     };

@@ -98,7 +98,7 @@ impl Task<'_> {
         {
             task += &quoted(&format!("Step {node} reported:"), &self.reply_of(node, *attempt));
         }
-        if let Some(receipt) = &order.receipt {
+        if let Some(receipt) = &self.receipt {
             task += &quoted("The engine found:", &proofrun_report::so_far(receipt));
             if let Some(change) =
                 receipt.checked.change.as_ref().filter(|_| self.checked_trees(&place.root).is_some())

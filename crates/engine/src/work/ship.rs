@@ -5,12 +5,12 @@ use std::time::Duration;
 use proofrun_git::Git;
 use proofrun_graph::Ship;
 use proofrun_process::{Access, Job, Network, STDERR, Writes, create_private_dir, tail};
-use proofrun_receipt::node::{Lapse, Shipped};
+use proofrun_receipt::node::{Delivery, Lapse, Obstacle};
 use proofrun_receipt::{Basis, clip};
-use proofrun_report::{reason, shipped};
+use proofrun_report::{delivery, reason};
 use proofrun_run::Ending;
 
-use super::task::{Done, Fault, Task};
+use super::task::{Done, Task};
 use crate::lane::Lane;
 
 const TIMEOUT: Duration = Duration::from_secs(10 * 60);
@@ -27,26 +27,26 @@ impl Task<'_> {
                 return Ok(Ending::Stale { check, reason: reason(Lapse::BaseMoved) });
             }
             match ship {
-                Ship::Branch => break Shipped::Left { branch: lane.branch.clone() },
+                Ship::Branch => break Delivery::Left { branch: lane.branch.clone() },
                 Ship::Pr => break self.open_pull_request(lane, &commit)?,
                 Ship::Merge if self.fast_forward(lane, &commit)? => {
-                    break Shipped::Merged { branch: self.target()?.into() };
+                    break Delivery::Merged { branch: self.target()?.into() };
                 }
                 Ship::Merge => lane.merge(&format!("refs/heads/{}", self.target()?), self.target()?)?,
             }
         };
-        Ok(Ending::Passed { basis: Basis::Approved, detail: Some(shipped(detail)) })
+        Ok(Ending::Passed { basis: Basis::Approved, detail: Some(delivery(detail)) })
     }
 
     fn target(&self) -> Done<&str> {
-        self.order.launch.branch.as_deref().ok_or_else(|| Fault::Node("the run began on no branch".into()))
+        Ok(self.order.launch.branch.as_deref().ok_or(Obstacle::NoBranch)?)
     }
 
     /// Whether the target has lost commits that the checked change was built on, so that a merge
     /// would bring back more than was shown.
     fn base_was_rewound(&self, lane: &Lane<'_>, commit: &str) -> Done<bool> {
         let (repo, target) = (&lane.repo, format!("refs/heads/{}", self.target()?));
-        let checked = self.order.receipt.as_ref().and_then(|receipt| receipt.checked.change.as_ref());
+        let checked = self.receipt.as_ref().and_then(|receipt| receipt.checked.change.as_ref());
         let (Some(start), Some(checked)) = (&self.order.launch.commit, checked) else { return Ok(false) };
         let Some(fork) = repo.git(["merge-base", &target, commit]).answer()? else { return Ok(false) };
         Ok(!repo.is_ancestor(start, &fork)? && repo.tree_of(&fork)? != checked.base)
@@ -57,7 +57,7 @@ impl Task<'_> {
     fn fast_forward(&self, lane: &Lane<'_>, commit: &str) -> Done<bool> {
         let (repo, target) = (&lane.repo, self.target()?);
         let (_lock, name) = (repo.lock()?, format!("refs/heads/{target}"));
-        let tip = repo.resolve(&name)?.ok_or_else(|| Fault::Node(format!("the branch {target} is gone")))?;
+        let tip = repo.resolve(&name)?.ok_or_else(|| Obstacle::BranchGone(target.into()))?;
         if repo.is_ancestor(commit, &tip)? {
             return Ok(true);
         }
@@ -76,15 +76,12 @@ impl Task<'_> {
     }
 
     /// `gh` itself refuses a second pull request for a branch, which covers a job that was lost.
-    fn open_pull_request(&self, lane: &Lane<'_>, commit: &str) -> Done<Shipped> {
+    fn open_pull_request(&self, lane: &Lane<'_>, commit: &str) -> Done<Delivery> {
         let refspec = format!("{commit}:refs/heads/{}", lane.branch);
         let push = ["git", "-c", "core.hooksPath=/dev/null", "push", "--quiet", "origin", &refspec];
-        self.deliver("push", &push, lane)?.map_err(|why| Fault::Node(format!("git push {why}")))?;
+        self.deliver("push", "git push", &push, lane)??;
         let body = self.folder().join(format!("body-{}.md", self.order.line));
-        std::fs::write(
-            &body,
-            self.order.receipt.as_deref().map(proofrun_report::markdown).unwrap_or_default(),
-        )?;
+        std::fs::write(&body, self.receipt.as_ref().map(proofrun_report::markdown).unwrap_or_default())?;
         let title = clip(self.order.launch.title.lines().next().unwrap_or_default(), 100);
         let body = body.to_string_lossy();
         let create = [
@@ -100,18 +97,22 @@ impl Task<'_> {
             "--body-file",
             &body,
         ];
-        let said = match self.deliver("pr", &create, lane)? {
-            Err(why) if !why.contains("already exists") => {
-                return Err(Fault::Node(format!("gh pr create {why}")));
-            }
-            Ok(said) | Err(said) => said,
+        let said = match self.deliver("pr", "gh pr create", &create, lane)? {
+            Err(Obstacle::Undelivered { stderr, .. }) if stderr.contains("already exists") => stderr,
+            said => said?,
         };
         let url = said.split_whitespace().rfind(|word| word.starts_with("http"));
-        Ok(Shipped::Opened { url: url.map(String::from) })
+        Ok(Delivery::Opened { url: url.map(String::from) })
     }
 
     /// Runs a command that a stop does not cut short. The inner result is its output or its failure.
-    fn deliver(&self, name: &str, argv: &[&str], lane: &Lane<'_>) -> Done<Result<String, String>> {
+    fn deliver(
+        &self,
+        name: &str,
+        program: &'static str,
+        argv: &[&str],
+        lane: &Lane<'_>,
+    ) -> Done<Result<String, Obstacle>> {
         create_private_dir(&self.folder())?;
         let folder = self.folder().join(format!("{name}-{}", self.order.line));
         let argv = argv.iter().map(|arg| (*arg).to_owned()).collect();
@@ -121,9 +122,10 @@ impl Task<'_> {
         self.enlist(&mut job);
         (job.stop_file, job.separate_stderr) = (None, true);
         let exit = self.host.runner.run(&job)?.exit;
-        Ok(match exit.code() {
-            Some(0) => Ok(tail(&job.stdout(), 2000)?),
-            _ => Err(format!("{exit}: {}", tail(&folder.join(STDERR), 1000).unwrap_or_default().trim())),
-        })
+        if exit.code() == Some(0) {
+            return Ok(Ok(tail(&job.stdout(), 2000)?));
+        }
+        let stderr = tail(&folder.join(STDERR), 1000).unwrap_or_default().trim().to_owned();
+        Ok(Err(Obstacle::Undelivered { program, exit: exit.to_string(), stderr }))
     }
 }

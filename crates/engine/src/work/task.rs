@@ -1,12 +1,16 @@
 //! What every kind of step has in hand: its order, its folder, and the values of its tokens.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use proofrun_graph::{Token, TokenKind, expand};
+use proofrun_graph::{Script, Token, TokenKind, expand, script};
 use proofrun_process::{Job, head};
+use proofrun_receipt::Receipt;
+use proofrun_receipt::node::{Obstacle, Setback};
+use proofrun_report::reason;
 use proofrun_run::{Ending, Hosts, Order, Site, Step, Trees};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, at};
 use crate::host::Host;
 use crate::hosts::{candidates, host_files};
 use crate::lane::Lane;
@@ -17,6 +21,8 @@ const MOST_INLINE: u64 = 8 << 20;
 
 pub(super) struct Task<'a> {
     pub order: &'a Order,
+    /// The order's account, worded.
+    pub receipt: Option<Receipt>,
     pub dir: &'a RunDir,
     pub host: &'a Host,
     pub progress: &'a (dyn Fn(&str) + Sync),
@@ -25,10 +31,22 @@ pub(super) struct Task<'a> {
 /// Why a step could not be carried out.
 pub(super) enum Fault {
     /// The node fails for this reason, and the run goes on.
-    Node(String),
+    Node(Setback),
     Stopped,
     /// The leg ends, with the step still open for a later one.
     Engine(Error),
+}
+
+impl Fault {
+    pub fn quoting(error: impl Display) -> Self {
+        Self::Node(Setback::Quoted(error.to_string()))
+    }
+}
+
+impl From<Obstacle> for Fault {
+    fn from(obstacle: Obstacle) -> Self {
+        Self::Node(obstacle.into())
+    }
 }
 
 impl<E: Into<Error>> From<E> for Fault {
@@ -38,7 +56,7 @@ impl<E: Into<Error>> From<E> for Fault {
             error @ (Error::Io(_) | Error::File { .. } | Error::Check(proofrun_check::Error::Io(_))) => {
                 Self::Engine(error)
             }
-            error => Self::Node(error.to_string()),
+            error => Self::quoting(error),
         }
     }
 }
@@ -54,9 +72,9 @@ pub(super) struct Workplace<'a> {
 }
 
 /// A node's `cwd` as a folder, and the top of the repository that holds it.
-pub(crate) fn locate(site: &Site, cwd: Option<&str>) -> Result<(PathBuf, PathBuf), String> {
+pub(crate) fn locate(site: &Site, cwd: Option<&str>) -> Result<(PathBuf, PathBuf), Obstacle> {
     let Some(cwd) = cwd else { return Ok((site.folder.clone(), site.top().to_owned())) };
-    let folder = site.folder.join(cwd).canonicalize().map_err(|_| format!("there is no folder {cwd}"))?;
+    let folder = site.folder.join(cwd).canonicalize().map_err(|_| Obstacle::NoFolder(cwd.into()))?;
     let is_top =
         |above: &&Path| above.join(".git").exists() || *above == site.folder && site.repository.is_none();
     Ok((folder.clone(), folder.ancestors().find(is_top).unwrap_or(&folder).to_owned()))
@@ -76,7 +94,7 @@ impl<'a> Task<'a> {
         let Task { order, dir, host, .. } = *self;
         let Some(name) = &order.node.worktree else {
             let cwd = order.node.cwd.as_ref().map(|cwd| self.expand(cwd)).transpose()?;
-            let (cwd, root) = locate(&order.site, cwd.as_deref()).map_err(Fault::Node)?;
+            let (cwd, root) = locate(&order.site, cwd.as_deref())?;
             return Ok(Workplace { cwd, root, lane: None });
         };
         let mut lane = Lane::open(&order.launch, &order.site, dir, host, name)?;
@@ -117,39 +135,38 @@ impl<'a> Task<'a> {
         now
     }
 
-    pub fn value(&self, token: &Token<'_>) -> Result<String, String> {
+    fn value(&self, token: &Token<'_>) -> Result<String, Setback> {
         let (order, name) = (self.order, token.name);
         match token.kind {
             TokenKind::Feedback => Ok(order.payloads.get(name).cloned().unwrap_or_default()),
             TokenKind::Artifacts => {
-                let attempt = order
-                    .replies
-                    .get(name)
-                    .ok_or_else(|| format!("node `{name}` has left no artifact yet"))?;
+                let attempt =
+                    order.replies.get(name).ok_or_else(|| Obstacle::NoArtifact { node: name.into() })?;
                 let file = self.dir.reply(name, *attempt);
                 if !token.inline {
                     return Ok(file.to_string_lossy().into_owned());
                 }
-                let text =
-                    head(&file, MOST_INLINE + 1).map_err(|error| format!("{}: {error}", file.display()))?;
+                let text = head(&file, MOST_INLINE + 1)
+                    .map_err(|error| Setback::Quoted(at(&file)(error).to_string()))?;
                 if text.len() as u64 > MOST_INLINE {
-                    return Err(format!(
-                        "the artifact of `{name}` is over 8 MiB; drop `| inline` to pass its path"
-                    ));
+                    return Err(Obstacle::ArtifactTooLarge {
+                        node: name.into(),
+                        mebibytes: MOST_INLINE >> 20,
+                    }
+                    .into());
                 }
                 Ok(text.trim_end_matches(['\n', '\r']).to_owned())
             }
-            _ => order
-                .launch
-                .inputs
-                .get(name)
-                .cloned()
-                .ok_or_else(|| format!("the input `{name}` has no value")),
+            _ => Ok(order.launch.inputs.get(name).ok_or_else(|| Obstacle::NoInput(name.into()))?.clone()),
         }
     }
 
     pub fn expand(&self, template: &str) -> Done<String> {
         expand(template, |token| self.value(token)).map_err(Fault::Node)
+    }
+
+    pub fn script(&self, command: &str) -> Done<Script> {
+        script(command, |token| self.value(token).map_err(reason)).map_err(Fault::quoting)
     }
 
     /// Makes `job` one of this run: it knows its node, outlives the engine and obeys `stop`.

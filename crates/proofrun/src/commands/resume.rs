@@ -7,6 +7,7 @@ use proofrun_agents::Runtime;
 use proofrun_engine::{Held, Leg, RunDir};
 use proofrun_graph::{Kind, suggest};
 use proofrun_receipt::{Actor, Status, WaitKind, list, typed_flags};
+use proofrun_report::receipt_of;
 use proofrun_run::{Answer, Commands, Run};
 
 use crate::args::RunArgs;
@@ -72,7 +73,7 @@ impl ResumeArgs {
         // The receipt's approval id answers the review that it was made for.
         let review = waiting.iter().find(|wait| wait.kind == WaitKind::Review);
         let node = review
-            .filter(|_| state.receipt(false).approval.as_ref() == Some(named))
+            .filter(|_| receipt_of(state.account(false)).approval.as_ref() == Some(named))
             .map_or(named, |wait| &wait.id);
         let asked = state.asked(node).or((actor == Actor::Agent).then_some(0)).ok_or_else(|| {
             let ids: Vec<_> = waiting.iter().map(|wait| wait.id.as_str()).collect();
@@ -110,7 +111,7 @@ impl ResumeArgs {
 fn go_on(args: &ResumeArgs, context: &Context, mut held: Held, answer: Option<Answer>) -> Result {
     held.read_inbox()?;
     let (state, launch) = (&held.run, &held.run.launch);
-    let receipt = state.receipt(false);
+    let receipt = receipt_of(state.account(false));
     let retries = args.retry_failed && receipt.verdict == Some(proofrun_receipt::Verdict::Failed);
     if state.is_finished() && !retries {
         return Ok(context.conclude(&receipt));
@@ -166,7 +167,7 @@ fn hand_over(args: &ResumeArgs, context: &Context, dir: &RunDir, answer: &Answer
             return go_on(args, context, held, None);
         }
         let state = tail.advance(|_, _| {})?;
-        let receipt = state.receipt(true);
+        let receipt = receipt_of(state.account(true));
         let resting = receipt.run.as_ref().is_some_and(|run| run.status == Status::Paused);
         if resting && state.asked(&answer.node) != Some(answer.asked) {
             return Ok(context.conclude(&receipt));

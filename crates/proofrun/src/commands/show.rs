@@ -11,7 +11,7 @@ use proofrun_engine::RunDir;
 use proofrun_graph::suggest;
 use proofrun_process::{STDERR, STDIN, STDOUT, tail};
 use proofrun_receipt::{Receipt, SCHEMA};
-use proofrun_report::plain;
+use proofrun_report::{plain, receipt_of};
 use proofrun_run::Run;
 use serde_json::json;
 
@@ -55,7 +55,7 @@ pub fn run(args: &ShowArgs, context: &Context) -> Result {
     let live = dir.is_live();
     let state = dir.load()?;
     match &args.node {
-        Some(node) => show_node(&dir, &state, &state.receipt(live), node, context.shared.json)?,
+        Some(node) => show_node(&dir, &state, &receipt_of(state.account(live)), node, context.shared.json)?,
         None if args.diff && context.shared.json => {
             terminal::json(&json!({"schema": SCHEMA, "diff": proofrun_engine::patch(&dir, &state)?}))
         }
@@ -64,7 +64,7 @@ pub fn run(args: &ShowArgs, context: &Context) -> Result {
             terminal::rendered(&proofrun_engine::patch(&dir, &state)?)
         }
         None if args.diff => terminal::rendered(&plain(&proofrun_engine::patch(&dir, &state)?)),
-        None => _ = context.conclude_as(args.format, &state.receipt(live)),
+        None => _ = context.conclude_as(args.format, &receipt_of(state.account(live))),
     }
     Ok(Code::Passed)
 }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use proofrun_engine::Leg;
 use proofrun_receipt::Status;
+use proofrun_report::receipt_of;
 use proofrun_run::Commands;
 
 use crate::context::Context;
@@ -34,7 +35,7 @@ pub fn run(args: &StopArgs, context: &Context) -> Result {
             }
         }
     };
-    let mut receipt = held.run.receipt(false);
+    let mut receipt = receipt_of(held.run.account(false));
     if receipt.run.as_ref().is_some_and(|run| run.status == Status::Abandoned) {
         let host = launch::host(context, Commands::default())?;
         receipt = launch::drive(context, &mut held, &Leg { stop: true, ..Leg::default() }, &host, false)?;

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use clap::Args;
 use proofrun_engine::Update;
+use proofrun_report::receipt_of;
 
 use crate::context::Context;
 use crate::exit::Result;
@@ -41,9 +42,9 @@ pub fn run(args: &WatchArgs, context: &Context) -> Result {
         } else if !told {
             progress.clear();
             if state.is_finished() || state.is_undone() || !patient {
-                return Ok(context.conclude(&state.receipt(false)));
+                return Ok(context.conclude(&receipt_of(state.account(false))));
             }
-            print(&format!("Still watching. {}", state.receipt(false).next_action));
+            print(&format!("Still watching. {}", receipt_of(state.account(false)).next_action));
             told = true;
         }
         std::thread::sleep(Duration::from_millis(100));

@@ -1,10 +1,10 @@
 //! What the page is told, and the one thing that it can do.
 
 use proofrun_agents::Runtime;
-use proofrun_engine::{Error, Result, RunDir, Store};
+use proofrun_engine::{Misuse, Result, RunDir, Store};
 use proofrun_process::{STDERR, STDOUT, read_range, tail};
 use proofrun_receipt::{Actor, NodeState, RunSummary, Status, WaitKind};
-use proofrun_report::plain;
+use proofrun_report::{plain, receipt_of};
 use proofrun_run::Answer;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -40,7 +40,7 @@ pub fn runs(store: &Store) -> Value {
 pub fn run(dir: &RunDir) -> Result<Value> {
     let live = dir.is_live();
     let state = dir.load()?;
-    let receipt = state.receipt(live);
+    let receipt = receipt_of(state.account(live));
     let asked: serde_json::Map<_, _> =
         state.waiting().into_iter().map(|wait| (wait.id.clone(), json!(state.asked(&wait.id)))).collect();
     let since: serde_json::Map<_, _> = state
@@ -67,7 +67,7 @@ pub fn patch(dir: &RunDir) -> Result<Value> {
 /// An attempt's output after byte `from`, or without one its end, in whole lines while it runs.
 pub fn output(dir: &RunDir, node: &str, attempt: u32, from: Option<u64>) -> Result<Value> {
     let state = dir.load()?;
-    let latest = state.attempt(node).ok_or_else(|| Error::Usage("the run has no such node".into()))?;
+    let latest = state.attempt(node).ok_or_else(|| Misuse::Request("the run has no such node".into()))?;
     let folder = dir.attempt(node, attempt);
     let size = folder.join(STDOUT).metadata().map_or(0, |found| found.len());
     let start = from.unwrap_or(0).max(size.saturating_sub(WINDOW));
@@ -102,7 +102,7 @@ pub struct Reply {
 pub fn answer(dir: &RunDir, reply: Reply, actor: Actor) -> Result<Value> {
     let Reply { node, asked, approve, note } = reply;
     if dir.load()?.asked(&node) != Some(asked) {
-        return Err(Error::Usage("that question is no longer open".into()));
+        return Err(Misuse::Request("that question is no longer open".into()).into());
     }
     dir.answer(&Answer {
         node,

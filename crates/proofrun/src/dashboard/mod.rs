@@ -8,7 +8,7 @@ mod guard;
 use std::io::{self, Read};
 use std::net::{Ipv4Addr, TcpListener};
 
-use proofrun_engine::{Error, Store};
+use proofrun_engine::{Error, Misuse, Store};
 use proofrun_receipt::Actor;
 use serde_json::json;
 use tiny_http::{Header, Method, Request, Response, Server};
@@ -101,7 +101,7 @@ impl Dashboard {
         let url = request.url().split('?').next().unwrap_or_default().to_owned();
         let path: Vec<_> = url.split('/').skip(1).collect();
         let number =
-            |text: &str| text.parse::<u32>().map_err(|_| Error::Usage("that is not a number".into()));
+            |text: &str| text.parse::<u32>().map_err(|_| Misuse::Request("that is not a number".into()));
         let value = match (request.method(), &path[..]) {
             (Method::Get, [name]) => {
                 return Ok(PAGE
@@ -122,7 +122,7 @@ impl Dashboard {
                 let reply = serde_json::from_reader(request.as_reader().take(MOST_BODY));
                 api::answer(
                     &self.store.find(run)?,
-                    reply.map_err(|error| Error::Usage(error.to_string()))?,
+                    reply.map_err(|error| Misuse::Request(error.to_string()))?,
                     self.actor,
                 )?
             }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use proofrun_engine::{Host, Update};
 use proofrun_process::{Access, Exit, Job, Network, Writes};
 use proofrun_receipt::{Status, clip, name_of};
+use proofrun_report::receipt_of;
 use proofrun_run::{Event, Run};
 
 use crate::terminal;
@@ -35,7 +36,7 @@ impl Notifier {
             _ => return,
         };
         self.told = true;
-        let receipt = state.receipt(true);
+        let receipt = receipt_of(state.account(true));
         let Some(run) = &receipt.run else { return };
         let wait = run.waiting.iter().find(|wait| node.is_none_or(|node| *node == wait.id));
         let details = [

@@ -5,7 +5,7 @@ mod run;
 pub mod surface;
 pub mod trials;
 
-pub use run::RunFact;
+pub use run::{Account, RunFact, Spared, Wait};
 pub use surface::SurfaceFact;
 pub use trials::Sign;
 

@@ -1,12 +1,16 @@
 //! Why a node failed, waits or must run again, and what it is busy with.
 
+use std::path::PathBuf;
+
 use super::trials::Control;
+use crate::{Checked, CommandRun};
 
 /// Why a node did not pass.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Setback {
-    /// The message of an error that kept its step from being carried out.
-    Error(String),
+    /// Text that is passed on as it is: an error's message, a reply, a note, or words from the journal.
+    Quoted(String),
+    Obstacle(Obstacle),
     /// A program ended badly. `last` is the last line that it printed.
     Ended {
         program: Program,
@@ -18,12 +22,23 @@ pub enum Setback {
         pattern: String,
         last: Option<String>,
     },
+    /// A check's verify command failed.
+    Unverified(CommandRun),
+    /// What a retry or a loop is shown of a command that failed: why, and the end of its output.
+    WithOutput(Box<Self>, String),
+    /// A check has items for a person to look at.
+    Open(Box<Checked>),
     KeepersDied,
     Blocked,
     Rejected(Option<String>),
+    /// What a loop is shown of a rejection that came without a note.
+    Unexplained,
+    /// An answer was refused, since an agent gave it, or since it came too late.
+    AgentAnswered,
+    QuestionClosed,
     /// The node failed for this reason, and its loop has no round left.
     NoReturn {
-        reason: String,
+        reason: Box<Self>,
         rerun: String,
     },
     WouldLoad(Vec<String>),
@@ -36,6 +51,33 @@ pub enum Setback {
     },
     Lapsed(Lapse),
     Agent(AgentFault),
+}
+
+/// What kept a step from being carried out.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Obstacle {
+    NoFolder(String),
+    NoInput(String),
+    NoArtifact {
+        node: String,
+    },
+    ArtifactTooLarge {
+        node: String,
+        mebibytes: u64,
+    },
+    NoStartCommit,
+    NoSnapshot(PathBuf),
+    OptionsUnread(String),
+    NoVerify,
+    NoWorktree,
+    NoBranch,
+    BranchGone(String),
+    /// `program` ships the change, and this is how it ended.
+    Undelivered {
+        program: &'static str,
+        exit: String,
+        stderr: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -114,15 +156,22 @@ impl From<AgentFault> for Setback {
     }
 }
 
+impl From<Obstacle> for Setback {
+    fn from(obstacle: Obstacle) -> Self {
+        Self::Obstacle(obstacle)
+    }
+}
+
 impl From<Lapse> for Setback {
     fn from(lapse: Lapse) -> Self {
         Self::Lapsed(lapse)
     }
 }
 
-/// Where a change went.
+/// What a node that passed did with the change.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Shipped {
+pub enum Delivery {
+    NothingChanged,
     Left { branch: String },
     Merged { branch: String },
     Opened { url: Option<String> },

@@ -1,7 +1,34 @@
 //! What a run has to say of its own, beside its checks.
 
+use std::path::PathBuf;
+
+use crate::{BuildEvidence, Checked, Next, Progress, RunSummary, WaitKind};
+
+/// All that a run's receipt holds, before it is judged and worded.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Account {
+    pub progress: Progress,
+    /// Its `waiting` is left empty, to be filled with the words of `waits`.
+    pub summary: RunSummary,
+    pub waits: Vec<Wait>,
+    pub build_evidence: Option<BuildEvidence>,
+    pub checked: Checked<RunFact>,
+    pub next: Next,
+}
+
+/// A node that waits for a person, or for a usage limit to reset.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Wait {
+    pub id: String,
+    pub kind: WaitKind,
+    pub about: RunFact,
+    pub until: Option<String>,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum RunFact {
+    /// Words that the journal holds, which read as they did when they were written.
+    Recorded(String),
     /// An agent tried these tools and was refused.
     Denied {
         tools: Vec<String>,
@@ -19,4 +46,14 @@ pub enum RunFact {
         first: String,
         now: String,
     },
+}
+
+/// Why an old run is not removed.
+#[derive(Debug)]
+pub enum Spared {
+    Live,
+    Resumable,
+    Uncommitted { worktree: PathBuf },
+    HoldsRepository { worktree: PathBuf },
+    Unmerged { branch: String },
 }

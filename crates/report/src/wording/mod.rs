@@ -7,7 +7,8 @@ mod trials;
 
 use proofrun_receipt::{Checked, Fact};
 
-pub use self::node::{activity, reason, shipped, with_output};
+pub use self::node::{activity, delivery, question, reason};
+pub use self::run::spared;
 
 pub fn worded(checked: Checked<Fact>) -> Checked {
     checked.map(words)

@@ -1,8 +1,11 @@
 //! The words of why a node did not pass, and of what it is busy with.
 
-use proofrun_receipt::node::{Activity, AgentFault, Lapse, Objection, Program, Setback, Shipped};
+use proofrun_receipt::node::{Activity, AgentFault, Delivery, Lapse, Objection, Obstacle, Program, Setback};
 use proofrun_receipt::trials::Control;
 use proofrun_receipt::{clip, count, list};
+
+use crate::brief::open_items;
+use crate::words::ending;
 
 fn after_colon(line: Option<String>, most: usize) -> String {
     line.map_or(String::new(), |line| format!(": {}", clip(&line, most)))
@@ -11,7 +14,8 @@ fn after_colon(line: Option<String>, most: usize) -> String {
 pub fn reason(setback: impl Into<Setback>) -> String {
     let named = |command: &str| format!("`{}`", clip(command.trim(), 200));
     match setback.into() {
-        Setback::Error(message) => message,
+        Setback::Quoted(text) => text,
+        Setback::Obstacle(what) => obstacle(what),
         Setback::Ended { program: Program::Agent, exit, last } => {
             format!("the agent {exit}{}", after_colon(last, 300))
         }
@@ -21,10 +25,18 @@ pub fn reason(setback: impl Into<Setback>) -> String {
         Setback::OutputMismatch { command, pattern, last } => {
             format!("the output of {} does not match `{pattern}`{}", named(&command), after_colon(last, 200))
         }
+        Setback::Unverified(run) => ending(&run),
+        Setback::WithOutput(why, output) => format!("{}. The end of its output:\n\n{output}", reason(*why)),
+        Setback::Open(checked) => open_items(&checked),
         Setback::KeepersDied => "its attempts keep dying with their keeper".into(),
         Setback::Blocked => "a finding blocks the change".into(),
         Setback::Rejected(note) => format!("rejected{}", after_colon(note, usize::MAX)),
-        Setback::NoReturn { reason, rerun } => format!("{reason}, and no return to {rerun} is left"),
+        Setback::Unexplained => "A person rejected this, and gave no reason.".into(),
+        Setback::AgentAnswered => "an agent cannot answer".into(),
+        Setback::QuestionClosed => "the question is no longer open".into(),
+        Setback::NoReturn { reason: why, rerun } => {
+            format!("{}, and no return to {rerun} is left", reason(*why))
+        }
         Setback::WouldLoad(files) => {
             format!("it would load {}, which changed during this run", list(&files, 5))
         }
@@ -40,6 +52,25 @@ pub fn reason(setback: impl Into<Setback>) -> String {
         Setback::Lapsed(Lapse::OtherCommand) => "another verify command was given".into(),
         Setback::Lapsed(Lapse::BaseMoved) => "the base moved, so the merge is another tree".into(),
         Setback::Agent(fault) => agent(fault),
+    }
+}
+
+fn obstacle(obstacle: Obstacle) -> String {
+    match obstacle {
+        Obstacle::NoFolder(cwd) => format!("there is no folder {cwd}"),
+        Obstacle::NoInput(name) => format!("the input `{name}` has no value"),
+        Obstacle::NoArtifact { node } => format!("node `{node}` has left no artifact yet"),
+        Obstacle::ArtifactTooLarge { node, mebibytes } => {
+            format!("the artifact of `{node}` is over {mebibytes} MiB; drop `| inline` to pass its path")
+        }
+        Obstacle::NoStartCommit => "the run recorded no commit to start from".into(),
+        Obstacle::NoSnapshot(root) => format!("the run took no snapshot of {} at its start", root.display()),
+        Obstacle::OptionsUnread(error) => format!("the run's choices for the check cannot be read: {error}"),
+        Obstacle::NoVerify => "there is no verify command".into(),
+        Obstacle::NoWorktree => "there is no worktree to ship".into(),
+        Obstacle::NoBranch => "the run began on no branch".into(),
+        Obstacle::BranchGone(branch) => format!("the branch {branch} is gone"),
+        Obstacle::Undelivered { program, exit, stderr } => format!("{program} {exit}: {stderr}"),
     }
 }
 
@@ -93,16 +124,17 @@ fn agent(fault: AgentFault) -> String {
     }
 }
 
-/// What a retry or a loop is shown of a command that failed for `reason`.
-pub fn with_output(reason: &str, output: &str) -> String {
-    format!("{reason}. The end of its output:\n\n{output}")
+/// What a gate asks, which is its prompt if it has one.
+pub fn question(prompt: &str) -> &str {
+    if prompt.is_empty() { "may the run go on?" } else { prompt }
 }
 
-pub fn shipped(shipped: Shipped) -> String {
-    match shipped {
-        Shipped::Left { branch } => format!("left on branch {branch}"),
-        Shipped::Merged { branch } => format!("merged into {branch}"),
-        Shipped::Opened { url } => format!("opened {}", url.as_deref().unwrap_or("a pull request")),
+pub fn delivery(delivery: Delivery) -> String {
+    match delivery {
+        Delivery::NothingChanged => "nothing changed here".into(),
+        Delivery::Left { branch } => format!("left on branch {branch}"),
+        Delivery::Merged { branch } => format!("merged into {branch}"),
+        Delivery::Opened { url } => format!("opened {}", url.as_deref().unwrap_or("a pull request")),
     }
 }
 

@@ -1,11 +1,10 @@
-//! A run as a receipt: the check that speaks for it, and what a person can do next.
+//! A run as the facts of its receipt: the check that speaks for it, and what a person can do next.
 
 use proofrun_graph::{Kind, When};
 use proofrun_receipt::{
-    Change, Checked, Finding, How, Location, Next, OpenLedger, Progress, Reason, Receipt, Rule, RunFact,
+    Account, Change, Checked, Finding, How, Location, Next, OpenLedger, Progress, Reason, Rule, RunFact,
     Stage, Status, WaitKind, name_of, shell_word, typed_flags,
 };
-use proofrun_report::words;
 
 use crate::event::Step;
 use crate::launch::{Commands, VERIFY_TIMEOUT};
@@ -16,7 +15,7 @@ use crate::run::Run;
 
 impl Run {
     /// `live` says whether an engine holds the run, which the journal cannot know.
-    pub fn receipt(&self, live: bool) -> Receipt {
+    pub fn account(&self, live: bool) -> Account {
         let planning = self.planner().is_some_and(|planner| self.running.contains(&planner));
         let status = self.ended.unwrap_or(match (live, planning) {
             (false, _) => Status::Abandoned,
@@ -36,13 +35,18 @@ impl Run {
             true if self.nodes.iter().any(in_review) => Progress::Held,
             true => Progress::Unfinished,
         };
-        let (run, evidence) = (self.summary(status), self.launch.build_evidence.clone());
-        let next = self.advice(status, live);
-        proofrun_report::receipt(progress, Some(run), evidence, self.checked(progress), &next)
+        Account {
+            progress,
+            summary: self.summary(status),
+            waits: self.waiting(),
+            build_evidence: self.launch.build_evidence.clone(),
+            checked: self.checked(progress),
+            next: self.advice(status, live),
+        }
     }
 
     /// The check that speaks for the run, with what its other checks and the run itself have to add.
-    fn checked(&self, progress: Progress) -> Checked {
+    fn checked(&self, progress: Progress) -> Checked<RunFact> {
         let rank = |run: &NodeRun| match run.phase {
             Phase::Failed(_) if progress == Progress::Failed => Some(3),
             Phase::Waiting { .. } => Some(2),
@@ -70,6 +74,7 @@ impl Run {
             checked.findings.extend(findings);
             checked.tools.extend(tools);
         }
+        let mut checked = checked.map(RunFact::Recorded);
         let denied: Vec<_> = self.nodes.iter().filter(|run| !run.denied.is_empty() && !run.retired).collect();
         let mut ledger = OpenLedger::new(Stage::Run, denied.iter().map(|run| &run.node.id));
         for run in denied {
@@ -85,17 +90,15 @@ impl Run {
             self.nodes.iter().flat_map(|run| run.round.changed_hosts.keys().map(move |path| (run, path)))
         {
             let file = path.to_string();
-            let message = words(RunFact::WouldLoad { node: run.node.id.clone(), file: file.clone() }.into());
-            checked
-                .findings
-                .push(Finding::new(Rule::TrustRootEdited, &file, message).at(Location::file(file)));
+            let fact = RunFact::WouldLoad { node: run.node.id.clone(), file: file.clone() };
+            checked.findings.push(Finding::new(Rule::TrustRootEdited, &file, fact).at(Location::file(file)));
         }
         checked
     }
 
     /// The change that the receipt speaks of, and the folder that holds it.
     pub fn checked_change(&self) -> Option<(&Place, Change)> {
-        let change = self.receipt(false).checked.change?;
+        let change = self.account(false).checked.change?;
         let (root, _) = self.checks.iter().find(|(_, (_, trees))| trees.work == change.head)?;
         Some((root, change))
     }

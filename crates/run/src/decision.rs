@@ -1,0 +1,55 @@
+//! What the fold has decided, with its reasons as facts. The journal holds their words.
+
+use proofrun_graph::Cause;
+use proofrun_receipt::WaitKind;
+use proofrun_receipt::node::Setback;
+
+use crate::event::{Again, Answer, Event, Failure};
+
+#[derive(Debug, PartialEq)]
+pub enum Decision {
+    /// An event that needs no new words.
+    Record(Event),
+    Fail {
+        node: String,
+        why: Setback,
+    },
+    Retry {
+        node: String,
+        cause: Cause,
+        why: Setback,
+        evidence: Option<Setback>,
+    },
+    Loop {
+        node: String,
+        evidence: Setback,
+    },
+    Review {
+        node: String,
+        about: Setback,
+    },
+    Refuse {
+        answer: Answer,
+        why: Setback,
+    },
+}
+
+impl Decision {
+    /// The event that records this.
+    pub fn worded(self, word: impl Fn(Setback) -> String) -> Event {
+        match self {
+            Self::Record(event) => event,
+            Self::Fail { node, why } => Event::NodeFailed { node, reason: word(why) },
+            Self::Retry { node, cause, why, evidence } => {
+                let (cause, reason, evidence) = (Some(cause), word(why), evidence.map(&word));
+                let failure = Failure { cause, reason, evidence, logged_out: false };
+                Event::NodeRetried { node, why: Again::Failure(failure) }
+            }
+            Self::Loop { node, evidence } => Event::LoopFired { node, payload: word(evidence) },
+            Self::Review { node, about } => {
+                Event::NodeWaiting { node, kind: WaitKind::Review, message: word(about) }
+            }
+            Self::Refuse { answer, why } => Event::AnswerRefused { answer, reason: word(why) },
+        }
+    }
+}
