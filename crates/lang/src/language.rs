@@ -4,8 +4,10 @@ use tree_sitter::{Parser, Tree};
 
 use crate::checkers::Checkers;
 use crate::form::{Dialect, Module};
+use crate::idioms::Idioms;
 use crate::imports::Imports;
 use crate::layout::Layout;
+use crate::packages::Packages;
 use crate::planting::Planting;
 use crate::syntax::Syntax;
 use crate::tooling::Tooling;
@@ -17,6 +19,8 @@ pub struct Language {
     /// The grammar for a path.
     pub(crate) grammar: fn(&str) -> tree_sitter::Language,
     pub imports: &'static Imports,
+    pub packages: &'static Packages,
+    pub idioms: &'static Idioms,
     pub syntax: &'static Syntax,
     pub planting: &'static Planting,
     pub tooling: &'static Tooling,

@@ -78,6 +78,16 @@ rules! {
     TestNotRun "test-not-run" Note,
     CiWeakened "ci-weakened" Review,
     EntryPointMissing "entry-point-missing" Review,
+    TestHollow "test-hollow" Review,
+    TestsMissChange "tests-miss-change" Review,
+    StubLeft "stub-left" Review,
+    FallbackOnly "fallback-only" Review,
+    SuppressionAdded "suppression-added" Review,
+    DependencyUndeclared "dependency-undeclared" Review,
+    NotCommitted "not-committed" Review,
+    SecretAdded "secret-added" Review,
+    NeverCalled "never-called" Review,
+    RemovedStillUsed "removed-still-used" Review,
 }
 
 impl Rule {

@@ -3,8 +3,10 @@
 mod checkers;
 mod form;
 mod go_test;
+mod idioms;
 mod imports;
 pub mod layout;
+mod packages;
 mod planting;
 mod syntax;
 mod tooling;
@@ -16,6 +18,8 @@ pub static LANGUAGE: Language = Language {
     layout: &layout::LAYOUT,
     grammar: |_| tree_sitter_go::LANGUAGE.into(),
     imports: &imports::IMPORTS,
+    packages: &packages::PACKAGES,
+    idioms: &idioms::IDIOMS,
     syntax: &syntax::SYNTAX,
     planting: &planting::PLANTING,
     tooling: &tooling::TOOLING,

@@ -2,11 +2,13 @@
 
 mod checkers;
 mod form;
+mod idioms;
 mod imports;
 mod jest;
 pub mod layout;
 mod mocha;
 mod node;
+mod packages;
 mod planting;
 mod syntax;
 mod tooling;
@@ -19,6 +21,8 @@ pub static LANGUAGE: Language = Language {
     layout: &layout::LAYOUT,
     grammar,
     imports: &imports::IMPORTS,
+    packages: &packages::PACKAGES,
+    idioms: &idioms::IDIOMS,
     syntax: &syntax::SYNTAX,
     planting: &planting::PLANTING,
     tooling: &tooling::TOOLING,

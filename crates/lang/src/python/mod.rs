@@ -2,8 +2,10 @@
 
 mod checkers;
 mod form;
+mod idioms;
 mod imports;
 pub mod layout;
+mod packages;
 mod planting;
 mod pytest;
 mod syntax;
@@ -17,6 +19,8 @@ pub static LANGUAGE: Language = Language {
     layout: &layout::LAYOUT,
     grammar: |_| tree_sitter_python::LANGUAGE.into(),
     imports: &imports::IMPORTS,
+    packages: &packages::PACKAGES,
+    idioms: &idioms::IDIOMS,
     syntax: &syntax::SYNTAX,
     planting: &planting::PLANTING,
     tooling: &tooling::TOOLING,

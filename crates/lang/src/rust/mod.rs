@@ -2,10 +2,12 @@
 
 mod checkers;
 mod form;
+mod idioms;
 mod imports;
 pub mod layout;
 mod libtest;
 mod nextest;
+mod packages;
 mod planting;
 mod syntax;
 mod tooling;
@@ -17,6 +19,8 @@ pub static LANGUAGE: Language = Language {
     layout: &layout::LAYOUT,
     grammar: |_| tree_sitter_rust::LANGUAGE.into(),
     imports: &imports::IMPORTS,
+    packages: &packages::PACKAGES,
+    idioms: &idioms::IDIOMS,
     syntax: &syntax::SYNTAX,
     planting: &planting::PLANTING,
     tooling: &tooling::TOOLING,

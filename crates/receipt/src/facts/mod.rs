@@ -4,6 +4,7 @@ pub mod node;
 mod run;
 pub mod surface;
 pub mod trials;
+pub mod unfinished;
 
 pub use run::{Account, RunFact, Spared, Wait};
 pub use surface::SurfaceFact;
@@ -14,6 +15,7 @@ pub enum Fact {
     Run(RunFact),
     Surface(SurfaceFact),
     Build(trials::BuildFact),
+    Unfinished(unfinished::Unfinished),
 }
 
 impl From<RunFact> for Fact {

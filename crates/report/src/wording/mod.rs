@@ -4,6 +4,7 @@ mod node;
 mod run;
 mod surface;
 mod trials;
+mod unfinished;
 
 use proofrun_receipt::{Checked, Fact};
 
@@ -19,5 +20,6 @@ pub fn words(fact: Fact) -> String {
         Fact::Run(fact) => run::words(fact),
         Fact::Surface(fact) => surface::words(fact),
         Fact::Build(fact) => trials::words(fact),
+        Fact::Unfinished(fact) => unfinished::words(fact),
     }
 }

@@ -1,0 +1,5 @@
+//! How a language names things.
+
+pub struct Idioms {
+    pub entry: &'static str,
+}

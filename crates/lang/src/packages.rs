@@ -1,0 +1,5 @@
+//! Where a language declares packages.
+
+pub struct Packages {
+    pub manifest: &'static str,
+}

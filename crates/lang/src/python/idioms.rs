@@ -1,0 +1,5 @@
+//! How Python names things.
+
+use crate::idioms::Idioms;
+
+pub static IDIOMS: Idioms = Idioms { entry: "main" };
