@@ -26,4 +26,4 @@ pub use reading::{Reading, Usage};
 pub use runtime::{Runtime, UnknownRuntime, model_keys};
 pub use statement::{Claim, StatedVerdict, declares_human_task};
 pub use transcript::Entry;
-pub use trouble::{Phrases, Trouble, TroubleKind, reset_time};
+pub use trouble::{Trouble, TroubleKind, reset_time};

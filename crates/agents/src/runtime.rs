@@ -71,12 +71,8 @@ impl Runtime {
 
     /// The tools in `offered` that the CLI was told to withhold.
     pub fn beyond_ceiling<'t>(self, call: &Call<'_>, offered: &'t [String]) -> Vec<&'t str> {
-        let exceeds = self.cli().and_then(|cli| cli.exceeds);
-        offered
-            .iter()
-            .map(String::as_str)
-            .filter(|tool| exceeds.is_some_and(|test| test(call, tool)))
-            .collect()
+        let Some(exceeds) = self.cli().and_then(|cli| cli.exceeds) else { return Vec::new() };
+        offered.iter().map(String::as_str).filter(|tool| exceeds(call, tool)).collect()
     }
 
     /// What one line of a capture shows of the conversation.

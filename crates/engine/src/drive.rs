@@ -156,24 +156,14 @@ impl Driver<'_> {
             self.record(self.held.run.hear(answer.clone()).worded(reason))?;
         }
         let trees = if self.held.run.stretches().is_empty() {
-            self.held
-                .run
-                .launch
-                .bases
-                .iter()
-                .map(|(root, trees)| (root.clone(), trees.work.clone()))
-                .collect()
+            let bases = &self.held.run.launch.bases;
+            bases.iter().map(|(root, trees)| (root.clone(), trees.work.clone())).collect()
         } else {
             self.trees()
         };
         self.record(leg.started(self.host, trees))?;
-        let outdated = self
-            .host
-            .commands
-            .verify
-            .iter()
-            .flat_map(|verify| self.held.run.checks_outdated_by(&verify.command));
-        for node in outdated.collect::<Vec<_>>() {
+        let outdated = self.host.verify().map(|verify| self.held.run.checks_outdated_by(&verify.command));
+        for node in outdated.into_iter().flatten() {
             self.record(Event::CheckLapsed { node, reason: reason(Lapse::OtherCommand) })?;
         }
         self.held.save(true)?;

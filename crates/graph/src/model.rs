@@ -7,6 +7,8 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::template::{Token, tokens};
+
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(20 * 60);
 
 /// For `skip_serializing_if`: keeps stored records short.
@@ -25,7 +27,7 @@ pub struct Graph {
     pub nodes: Vec<Node>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Node {
     pub id: String,
     pub kind: Kind,
@@ -52,12 +54,18 @@ pub struct Node {
     pub when: When,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     Agent(Box<Agent>),
-    Command { run: String },
-    Gate { prompt: String, ship: Option<Ship> },
+    Command {
+        run: String,
+    },
+    Gate {
+        prompt: String,
+        ship: Option<Ship>,
+    },
+    #[default]
     Check,
 }
 
@@ -207,20 +215,8 @@ pub enum Ship {
 
 impl Node {
     pub fn new(id: &str, kind: Kind, depends_on: &[&str]) -> Self {
-        Self {
-            id: id.to_owned(),
-            kind,
-            depends_on: depends_on.iter().map(|id| (*id).to_owned()).collect(),
-            cwd: None,
-            worktree: None,
-            timeout: None,
-            idle_timeout: None,
-            result_matches: None,
-            verify: None,
-            retry: Retry::default(),
-            feedback: None,
-            when: When::default(),
-        }
+        let depends_on = depends_on.iter().map(|id| (*id).to_owned()).collect();
+        Self { id: id.to_owned(), kind, depends_on, ..Self::default() }
     }
 
     /// An agent node under a ceiling.
@@ -232,8 +228,13 @@ impl Node {
         if let Kind::Agent(agent) = &self.kind { Some(agent) } else { None }
     }
 
-    pub fn agent_mut(&mut self) -> Option<&mut Agent> {
+    pub(crate) fn agent_mut(&mut self) -> Option<&mut Agent> {
         if let Kind::Agent(agent) = &mut self.kind { Some(agent) } else { None }
+    }
+
+    /// Whether the node's reply is a plan.
+    pub fn plans(&self) -> bool {
+        self.agent().is_some_and(|agent| matches!(agent.reply, Some(Reply::Plan(_))))
     }
 
     /// The node's templates, each with the key under which a file holds it.
@@ -249,6 +250,11 @@ impl Node {
         own.into_iter()
             .chain(self.cwd.as_deref().map(|cwd| ("cwd", cwd)))
             .chain(verify.flatten().map(move |text| (key, text.as_str())))
+    }
+
+    /// The tokens in its templates, each with its template's key.
+    pub fn tokens(&self) -> impl Iterator<Item = (&'static str, Token<'_>)> {
+        self.templates().flat_map(|(key, text)| tokens(text).map(move |token| (key, token)))
     }
 
     /// The shell commands that the node holds.

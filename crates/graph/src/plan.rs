@@ -8,7 +8,7 @@ use crate::read::{NAME_RULE, is_name};
 use crate::yaml::Value;
 use crate::{Ceiling, Edges, Node, PermissionMode, Statement, read, shape};
 
-pub const MOST_STEPS: usize = 20;
+pub(crate) const MOST_STEPS: usize = 20;
 pub const READ_TOOLS: &[&str] = &["Read", "Glob", "Grep"];
 pub const EDIT_TOOLS: &[&str] = &["Edit", "Write"];
 const MOST_REPEATS: u32 = 3;

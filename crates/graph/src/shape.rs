@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::{Kind, Node, TokenKind, script, suggest, tokens};
+use crate::{Kind, Node, TokenKind, script, suggest};
 
 /// A graph's edges by position. Names that are unknown are left out.
 #[derive(Clone, Debug, Default)]
@@ -124,9 +124,7 @@ pub(crate) fn errors(nodes: &[Node], edges: &Edges) -> Vec<Fault> {
         if node.agent().is_some_and(|agent| agent.session) && !one_agent {
             faults.add(at, "handoff", "continues a session, so it needs exactly one parent, an agent");
         }
-        for (key, token) in
-            node.templates().flat_map(|(key, text)| tokens(text).map(move |token| (key, token)))
-        {
+        for (key, token) in node.tokens() {
             match (token.kind, edges.index.get(token.name).map(|named| &nodes[*named].kind)) {
                 (TokenKind::Artifacts | TokenKind::Feedback, None) => {
                     faults.add(at, key, format!("names {}", unknown(token.name)));
@@ -200,9 +198,7 @@ fn check_loops(faults: &mut Faults<'_>, edges: &Edges) {
         bodies.insert(node.id.as_str(), body);
     }
     for (at, node) in nodes.iter().enumerate() {
-        for (key, token) in
-            node.templates().flat_map(|(key, text)| tokens(text).map(move |token| (key, token)))
-        {
+        for (key, token) in node.tokens() {
             let name = token.name;
             match bodies.get(name) {
                 _ if token.kind != TokenKind::Feedback || !edges.index.contains_key(name) => {}

@@ -47,7 +47,7 @@ fn main() -> ExitCode {
 fn report(failure: &Failure, json: bool) -> Code {
     terminal::note(&format!("error: {}", failure.message));
     if json {
-        terminal::json(&serde_json::json!({"schema": proofrun_receipt::SCHEMA, "error": failure.message}));
+        terminal::object(serde_json::json!({"error": failure.message}));
     }
     failure.code
 }

@@ -3,6 +3,7 @@
 use std::io::{self, BufWriter, IsTerminal, Write};
 
 use proofrun_process::Env;
+use proofrun_receipt::SCHEMA;
 use proofrun_report::{Style, plain};
 use serde::Serialize;
 
@@ -30,6 +31,12 @@ pub fn json(value: &impl Serialize) {
     let mut stdout = BufWriter::new(io::stdout().lock());
     let _ = serde_json::to_writer_pretty(&mut stdout, value);
     let _ = writeln!(stdout);
+}
+
+/// Prints a JSON object, with the version of its format added.
+pub fn object(mut fields: serde_json::Value) {
+    fields["schema"] = SCHEMA.into();
+    json(&fields);
 }
 
 /// What `stream` can show.

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use proofrun_graph::{Checkpoint, Kind, Reply};
+use proofrun_graph::{Checkpoint, Kind};
 use proofrun_receipt::WaitKind;
 
 use crate::event::{Again, Answer, Ending, Event, Record, Step};
@@ -220,8 +220,7 @@ impl State {
     }
 
     fn fire_loop(&mut self, at: usize, target: usize, payload: &str) {
-        let replans =
-            matches!(self.nodes[target].node.agent().and_then(|a| a.reply.as_ref()), Some(Reply::Plan(_)));
+        let replans = self.nodes[target].node.plans();
         for below in self.edges.descendants(target) {
             let run = &mut self.nodes[below];
             if replans {

@@ -10,6 +10,7 @@ use proofrun_receipt::SCHEMA;
 use crate::event::{Event, Record};
 use crate::place::{Place, Site};
 use crate::run::Run;
+use crate::state::State;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{line}: the journal is damaged: {cause}")]
@@ -79,7 +80,10 @@ impl Reader {
             (first @ None, Event::RunStarted { launch, site }) => {
                 site.worktrees = self.worktrees.join(&launch.id);
                 launch.rename_places(|written| site.place(&written.0));
-                first.insert(Run::new((**launch).clone(), site.clone(), record.ts))
+                first.insert(Run {
+                    site: site.clone().into(),
+                    state: State::new((**launch).clone(), record.ts),
+                })
             }
             (None, _) => return Err("it does not begin with run_started".into()),
         };

@@ -11,7 +11,7 @@ use crate::place::Place;
 use crate::spend::Spend;
 use crate::trees::Hosts;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct NodeRun {
     pub node: Arc<Node>,
     /// The planner whose step this is.
@@ -95,29 +95,8 @@ impl Phase {
     }
 }
 
-impl NodeRun {
-    pub fn new(node: Node, planner: Option<usize>) -> Self {
-        Self {
-            node: Arc::new(node),
-            planner,
-            retired: false,
-            phase: Phase::FRESH,
-            unmet: 0,
-            calls: 0,
-            limited: 0,
-            spend: Spend::default(),
-            seconds: 0.0,
-            rounds: 0,
-            auto_decided: 0,
-            delegates: None,
-            round: Round::default(),
-            replied: None,
-            payload: None,
-            checked: None,
-            tree: None,
-            root: None,
-            denied: Vec::new(),
-            denials_accepted: None,
-        }
+impl Default for Phase {
+    fn default() -> Self {
+        Self::FRESH
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use proofrun_graph::{Kind, Node, Reply, TokenKind, When, tokens};
+use proofrun_graph::{Kind, Node, Reply, TokenKind, When};
 use proofrun_receipt::{Account, Basis};
 
 use crate::checks::Standing;
@@ -84,17 +84,13 @@ impl Run {
             (_, Some(_)) => node.depends_on.clone(),
             _ => Vec::new(),
         };
-        let named = node
-            .templates()
-            .flat_map(|(_, text)| tokens(text))
-            .filter(|token| token.kind != TokenKind::Inputs);
+        let named = node.tokens().map(|(_, token)| token).filter(|token| token.kind != TokenKind::Inputs);
         let unquoted = self.unquoted_loops(at);
         let others = named
             .map(|token| token.name)
             .chain(follows.iter().chain(&unquoted).map(String::as_str))
             .chain([id]);
-        let others: Vec<_> =
-            others.filter_map(|id| self.edges.index.get(id)).map(|other| &self.nodes[*other]).collect();
+        let others: Vec<_> = others.filter_map(|id| self.named(id)).collect();
         let follow_up = run.round.follow_up.as_deref().cloned();
         let continued = match follow_up {
             None | Some(FollowUp::Retry(_)) => {
@@ -172,10 +168,8 @@ impl Run {
         let quoted = |declarer: usize| {
             let id = &self.nodes[declarer].node.id;
             let body = self.edges.between(at, declarer);
-            let mut texts = body.iter().flat_map(|member| self.nodes[*member].node.templates());
-            texts.any(|(_, text)| {
-                tokens(text).any(|token| token.kind == TokenKind::Feedback && token.name == id)
-            })
+            let mut tokens = body.iter().flat_map(|member| self.nodes[*member].node.tokens());
+            tokens.any(|(_, token)| token.kind == TokenKind::Feedback && token.name == id)
         };
         let declarers =
             (0..self.nodes.len()).filter(|other| self.loop_target(*other) == Some(at) && !quoted(*other));

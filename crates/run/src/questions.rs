@@ -32,7 +32,7 @@ impl State {
 
     /// The question that the node waits with, as the line of the journal that asked it.
     pub fn asked(&self, id: &str) -> Option<usize> {
-        let run = &self.nodes[*self.edges.index.get(id)?];
+        let run = self.named(id)?;
         match run.phase {
             Phase::Waiting { line, .. } if !self.halted() => Some(line),
             _ => (self.is_complete() && self.has_open_denials(run)).then_some(0),
@@ -46,7 +46,7 @@ impl State {
         } else if self.asked(&answer.node) != Some(answer.asked) {
             Setback::QuestionClosed
         } else {
-            let tree = self.edges.index.get(&answer.node).and_then(|at| self.nodes[*at].tree.clone());
+            let tree = self.named(&answer.node).and_then(|run| run.tree.clone());
             return Decision::Record(Event::Answered { answer, tree });
         };
         Decision::Refuse { answer, why }

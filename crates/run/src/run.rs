@@ -3,9 +3,6 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use jiff::Timestamp;
-
-use crate::launch::Launch;
 use crate::place::Site;
 use crate::state::State;
 
@@ -13,12 +10,6 @@ use crate::state::State;
 pub struct Run {
     pub site: Arc<Site>,
     pub state: State,
-}
-
-impl Run {
-    pub fn new(launch: Launch, site: Site, now: Timestamp) -> Self {
-        Self { site: Arc::new(site), state: State::new(launch, now) }
-    }
 }
 
 impl Deref for Run {

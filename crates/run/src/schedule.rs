@@ -59,8 +59,8 @@ impl State {
         if run.phase != Phase::FRESH {
             return Some(Timestamp::MIN);
         }
-        let until = self.until.as_ref().and_then(|id| self.edges.index.get(id));
-        if until.is_some_and(|until| self.nodes[*until].phase.is_done())
+        let until = self.until.as_ref().and_then(|id| self.named(id));
+        if until.is_some_and(|until| until.phase.is_done())
             || (self.halted() && run.node.when != When::Settled)
             || (self.takes_verify(&run.node) && !means.has_verify)
         {

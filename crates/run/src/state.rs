@@ -14,7 +14,7 @@ use crate::place::Place;
 use crate::spend::Spend;
 use crate::trees::{Hosts, Trees};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct State {
     pub launch: Arc<Launch>,
     /// The graph's own nodes, then the steps of its plans.
@@ -81,35 +81,22 @@ pub struct Attempt<'a> {
 impl State {
     pub fn new(launch: Launch, now: Timestamp) -> Self {
         let launch = Arc::new(launch);
+        let unstarted = |node: &Node| NodeRun {
+            node: Arc::new(node.clone()),
+            calls: launch.calls_before,
+            ..NodeRun::default()
+        };
         let mut state = Self {
-            nodes: launch.graph.nodes.iter().map(|node| NodeRun::new(node.clone(), None)).collect(),
-            edges: Edges::default(),
-            ready: BTreeSet::new(),
-            running: BTreeSet::new(),
-            undecided: BTreeSet::new(),
-            failed: BTreeSet::new(),
-            holds: BTreeMap::new(),
-            sessions: HashMap::new(),
+            launch: Arc::clone(&launch),
+            nodes: launch.graph.nodes.iter().map(unstarted).collect(),
             spend: launch.planning,
-            unpriced: false,
             budget_usd: launch.budget_usd,
             width: launch.width(),
-            until: None,
-            hosts: Arc::default(),
-            checks: BTreeMap::new(),
-            agent_windows: Vec::new(),
-            busy: Vec::new(),
             between_legs: [now; 2],
-            stretches: Vec::new(),
-            ended: None,
-            undone: false,
             records: 1,
             span: [now; 2],
-            launch: Arc::clone(&launch),
+            ..Self::default()
         };
-        for run in &mut state.nodes {
-            run.calls = launch.calls_before;
-        }
         state.link();
         if let Some((plan, planner)) = launch.plan.as_ref().zip(state.planner()) {
             state.nodes[planner].spend = launch.planning;
@@ -120,10 +107,11 @@ impl State {
     }
 
     pub(crate) fn planner(&self) -> Option<usize> {
-        let plans = |node: &Node| {
-            matches!(node.agent().and_then(|a| a.reply.as_ref()), Some(proofrun_graph::Reply::Plan(_)))
-        };
-        self.nodes.iter().position(|run| plans(&run.node))
+        self.nodes.iter().position(|run| run.node.plans())
+    }
+
+    pub(crate) fn named(&self, id: &str) -> Option<&NodeRun> {
+        self.edges.index.get(id).map(|at| &self.nodes[*at])
     }
 
     /// The steps of the current plan.
@@ -132,7 +120,7 @@ impl State {
     }
 
     pub fn node(&self, id: &str) -> Option<&Node> {
-        self.edges.index.get(id).map(|at| &*self.nodes[*at].node)
+        self.named(id).map(|run| &*run.node)
     }
 
     pub fn spend(&self) -> Spend {
@@ -159,7 +147,7 @@ impl State {
     }
 
     pub fn attempt(&self, id: &str) -> Option<Attempt<'_>> {
-        let run = &self.nodes[*self.edges.index.get(id)?];
+        let run = self.named(id)?;
         Some(Attempt {
             node: &run.node.id,
             number: run.calls,
@@ -211,13 +199,13 @@ impl State {
     /// Puts a plan's steps between `planner` and its children. A step may reuse an earlier id.
     pub(crate) fn splice(&mut self, planner: usize, steps: &[Node]) {
         for step in steps {
-            let step = Node { worktree: self.nodes[planner].node.worktree.clone(), ..step.clone() };
+            let node = Arc::new(Node { worktree: self.nodes[planner].node.worktree.clone(), ..step.clone() });
             match self.edges.index.get(&step.id).map(|at| &mut self.nodes[*at]) {
                 Some(run) => {
-                    (run.node, run.retired, run.rounds) = (Arc::new(step), false, 0);
+                    (run.node, run.retired, run.rounds) = (node, false, 0);
                     (run.phase, run.round, run.payload) = (Phase::FRESH, Round::default(), None);
                 }
-                None => self.nodes.push(NodeRun::new(step, Some(planner))),
+                None => self.nodes.push(NodeRun { node, planner: Some(planner), ..NodeRun::default() }),
             }
         }
         self.link();

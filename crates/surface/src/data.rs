@@ -156,6 +156,11 @@ pub fn plain(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
+/// The items of a list, or else the one value.
+pub fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+}
+
 pub fn line_at(text: &str, offset: usize) -> u32 {
     number(text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1)
 }

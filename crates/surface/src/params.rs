@@ -84,14 +84,7 @@ impl<'v> Reader<'v> {
                     self.visit(name, target);
                     self.open.pop();
                 }
-                None => {
-                    _ = self
-                        .params
-                        .entry(name.to_owned())
-                        .or_default()
-                        .limits
-                        .insert("$ref", reference.into())
-                }
+                None => _ = param.limits.insert("$ref", reference.into()),
             }
         }
         for part in ["allOf", "anyOf", "oneOf"].into_iter().flat_map(list) {

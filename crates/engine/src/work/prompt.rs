@@ -62,13 +62,11 @@ impl Task<'_> {
         prompt += &match &order.follow_up {
             None => self.task(agent, place)?,
             Some(FollowUp::Retry(failure)) => {
-                let why = failure.evidence.as_ref().map_or(failure.reason.clone(), |evidence| {
-                    if failure.reason.starts_with('`') {
-                        evidence.clone()
-                    } else {
-                        format!("{}\n\n{evidence}", failure.reason)
-                    }
-                });
+                let why = match &failure.evidence {
+                    None => failure.reason.clone(),
+                    Some(evidence) if failure.reason.starts_with('`') => evidence.clone(),
+                    Some(evidence) => format!("{}\n\n{evidence}", failure.reason),
+                };
                 self.task(agent, place)?
                     + &quoted("Your last attempt at this failed. Mend what it shows:", &why)
             }

@@ -7,7 +7,7 @@ use proofrun_engine::Leg;
 use proofrun_graph::flows::Auto;
 use proofrun_graph::{Node, json_in_prose, parse_plan};
 use proofrun_process::{create_private_dir, head, read_range};
-use proofrun_receipt::{Receipt, SCHEMA, shell_word};
+use proofrun_receipt::{Receipt, shell_word};
 use proofrun_run::{Launch, Origin};
 use serde_json::json;
 
@@ -121,12 +121,8 @@ impl AutoArgs {
 }
 
 pub fn execute(args: &AutoArgs, context: &Context, question: &Question) -> Result<Receipt> {
-    launch::start(
-        context,
-        args.launch(context, question)?,
-        &args.flow.goal.agents.run.leg(),
-        question.tries_verify(),
-    )
+    let launch = args.launch(context, question)?;
+    launch::start(context, launch, &args.flow.goal.agents.run.leg(), question.tries_verify())
 }
 
 fn saved_plan(file: &Path, auto: &Auto) -> Result<Vec<Node>> {
@@ -161,9 +157,7 @@ fn preview(args: &AutoArgs, context: &Context, question: &Question) -> Result {
     let next = format!("No run was made. To run this plan, edited or not: proofrun {}", again.join(" "));
     if context.shared.json {
         let (nodes, cost) = (&plan["nodes"], held.run.spend().usd());
-        terminal::json(
-            &json!({"schema": SCHEMA, "nodes": nodes, "file": file, "cost_usd": cost, "next_action": next}),
-        );
+        terminal::object(json!({"nodes": nodes, "file": file, "cost_usd": cost, "next_action": next}));
     } else {
         let cost = receipt.run.as_ref().map(proofrun_report::cost).unwrap_or_default();
         terminal::say(&format!(

@@ -1,7 +1,6 @@
 //! `proofrun doctor`: what is installed, beside what was tested. It calls no model.
 
 use proofrun_agents::CLIS;
-use proofrun_receipt::SCHEMA;
 use serde::Serialize;
 
 use crate::context::Context;
@@ -65,8 +64,8 @@ pub fn run(context: &Context) -> Result {
         context.writable_home().err().map(|failure| failure.message).into_iter().collect();
     problems.extend(git.lt(OLDEST_GIT).then(|| "git is missing or too old".to_owned()));
     if context.shared.json {
-        terminal::json(
-            &serde_json::json!({"schema": SCHEMA, "programs": programs, "state_folder": context.home, "problems": problems}),
+        terminal::object(
+            serde_json::json!({"programs": programs, "state_folder": context.home, "problems": problems}),
         );
     } else {
         terminal::say(&format!("{:10}{:20}{:10}", "", "INSTALLED", "TESTED"));

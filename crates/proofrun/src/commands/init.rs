@@ -6,7 +6,6 @@ use std::path::PathBuf;
 
 use clap::Args;
 use proofrun_agents::Runtime;
-use proofrun_receipt::SCHEMA;
 
 use crate::context::Context;
 use crate::exit::{Code, Result, usage};
@@ -35,7 +34,7 @@ pub fn run(args: &InitArgs, context: &Context) -> Result {
         }
     }
     if context.shared.json {
-        terminal::json(&serde_json::json!({"schema": SCHEMA, "written": written, "kept": kept}));
+        terminal::object(serde_json::json!({"written": written, "kept": kept}));
     } else {
         written.iter().for_each(|path| terminal::say(&format!("wrote {}", path.display())));
         kept.iter().for_each(|path| terminal::say(&format!("kept  {}, which exists", path.display())));

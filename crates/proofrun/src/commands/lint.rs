@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use proofrun_agents::Runtime;
 use proofrun_graph::Loaded;
-use proofrun_receipt::{SCHEMA, count};
+use proofrun_receipt::count;
 
 use crate::context::Context;
 use crate::exit::{Code, Result};
@@ -24,9 +24,7 @@ pub fn load(path: &Path) -> Loaded {
 pub fn run(args: &LintArgs, context: &Context) -> Result {
     let Loaded { graph, diagnostics } = load(&args.graph);
     if context.shared.json {
-        terminal::json(
-            &serde_json::json!({"schema": SCHEMA, "valid": graph.is_some(), "diagnostics": diagnostics}),
-        );
+        terminal::object(serde_json::json!({"valid": graph.is_some(), "diagnostics": diagnostics}));
     } else {
         diagnostics.iter().for_each(|diagnostic| terminal::note(&diagnostic.to_string()));
         if let Some(graph) = &graph {

@@ -40,8 +40,7 @@ pub struct ResumeArgs {
 pub fn run(args: &ResumeArgs, context: &Context) -> Result {
     let dir = context.store().find(&args.run)?;
     if let Some(held) = dir.hold()? {
-        let answer = args.answer(&held.run, context.actor());
-        return match answer? {
+        return match args.answer(&held.run, context.actor())? {
             Some(answer) if answer.actor == Actor::Agent => {
                 drop(held);
                 refuse(&dir, &answer)
@@ -167,10 +166,9 @@ fn hand_over(args: &ResumeArgs, context: &Context, dir: &RunDir, answer: &Answer
             return go_on(args, context, held, None);
         }
         let state = tail.advance(|_, _| {})?;
-        let receipt = receipt_of(state.account(true));
-        let resting = receipt.run.as_ref().is_some_and(|run| run.status == Status::Paused);
-        if resting && state.asked(&answer.node) != Some(answer.asked) {
-            return Ok(context.conclude(&receipt));
+        let account = state.account(true);
+        if account.summary.status == Status::Paused && state.asked(&answer.node) != Some(answer.asked) {
+            return Ok(context.conclude(&receipt_of(account)));
         }
     }
 }

@@ -6,7 +6,7 @@ use clap::Args;
 use proofrun_agents::Runtime;
 use proofrun_graph::flows::{append_checks, bind_inputs, join_lanes};
 use proofrun_graph::{Edges, Graph, Kind, Node, PermissionMode};
-use proofrun_receipt::{SCHEMA, name_of};
+use proofrun_receipt::name_of;
 use proofrun_run::{Launch, Origin};
 
 use super::lint;
@@ -63,21 +63,13 @@ fn dry_run(graph: &Graph, verify: Option<&str>, context: &Context) -> Code {
     let rows = nodes.map(|(wave, node)| (wave, node, grants(node, verify, context.shared.runtime)));
     if context.shared.json {
         let row = |(wave, node, grants): (u32, &Node, _)| serde_json::json!({"id": node.id, "wave": wave, "depends_on": node.depends_on, "grants": grants});
-        terminal::json(&serde_json::json!({"schema": SCHEMA, "nodes": rows.map(row).collect::<Vec<_>>()}));
+        terminal::object(serde_json::json!({"nodes": rows.map(row).collect::<Vec<_>>()}));
         return Code::Passed;
     }
     terminal::say("Nodes with the same number can run at once. Nothing ran.\n");
     for (wave, node, grants) in rows {
-        let after = if node.depends_on.is_empty() {
-            String::new()
-        } else {
-            format!(", after {}", node.depends_on.join(", "))
-        };
-        terminal::say(&format!(
-            "{wave:>3}  {}{after}\n       {}",
-            node.id,
-            grants.join("\n").replace('\n', "\n       ")
-        ));
+        let (after, grants) = (launch::screens::after(node), grants.join("\n").replace('\n', "\n       "));
+        terminal::say(&format!("{wave:>3}  {}{after}\n       {grants}", node.id));
     }
     Code::Passed
 }

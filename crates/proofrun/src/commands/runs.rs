@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use clap::{Args, Subcommand};
-use proofrun_receipt::{RunSummary, SCHEMA, Status, count, name_of};
+use proofrun_receipt::{RunSummary, Status, count, name_of};
 use proofrun_report::{cost, elapsed};
 
 use crate::context::Context;
@@ -104,8 +104,8 @@ fn clean(context: &Context, days: u32, dry_run: bool) -> Result<()> {
     let swept =
         proofrun_engine::sweep(&context.store(), Duration::from_secs(u64::from(days) * 86_400), dry_run)?;
     if context.shared.json {
-        terminal::json(
-            &serde_json::json!({"schema": SCHEMA, "removed": swept.removed, "kept": swept.kept, "caches": swept.caches}),
+        terminal::object(
+            serde_json::json!({"removed": swept.removed, "kept": swept.kept, "caches": swept.caches}),
         );
         return Ok(());
     }

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::fs::{self, File};
-use std::io::BufReader;
+use std::io::{self, BufReader, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -10,7 +10,7 @@ use proofrun_agents::{Entry, Runtime, each_line};
 use proofrun_engine::RunDir;
 use proofrun_graph::suggest;
 use proofrun_process::{STDERR, STDIN, STDOUT, tail};
-use proofrun_receipt::{Receipt, SCHEMA};
+use proofrun_receipt::NodeSummary;
 use proofrun_report::{plain, receipt_of};
 use proofrun_run::Run;
 use serde_json::json;
@@ -55,22 +55,19 @@ pub fn run(args: &ShowArgs, context: &Context) -> Result {
     let live = dir.is_live();
     let state = dir.load()?;
     match &args.node {
-        Some(node) => show_node(&dir, &state, &receipt_of(state.account(live)), node, context.shared.json)?,
-        None if args.diff && context.shared.json => {
-            terminal::json(&json!({"schema": SCHEMA, "diff": proofrun_engine::patch(&dir, &state)?}))
-        }
-        // A pipe gets the exact patch, so that `git apply` takes it.
-        None if args.diff && !std::io::IsTerminal::is_terminal(&std::io::stdout()) => {
-            terminal::rendered(&proofrun_engine::patch(&dir, &state)?)
-        }
-        None if args.diff => terminal::rendered(&plain(&proofrun_engine::patch(&dir, &state)?)),
+        Some(node) => show_node(&dir, &state, &state.account(live).summary.nodes, node, context.shared.json)?,
+        None if args.diff => match proofrun_engine::patch(&dir, &state)? {
+            patch if context.shared.json => terminal::object(json!({"diff": patch})),
+            patch if io::stdout().is_terminal() => terminal::rendered(&plain(&patch)),
+            // A pipe gets the exact patch, so that `git apply` takes it.
+            patch => terminal::rendered(&patch),
+        },
         None => _ = context.conclude_as(args.format, &receipt_of(state.account(live))),
     }
     Ok(Code::Passed)
 }
 
-fn show_node(dir: &RunDir, state: &Run, receipt: &Receipt, id: &str, as_json: bool) -> Result<()> {
-    let nodes = receipt.run.as_ref().map_or(&[][..], |run| &run.nodes);
+fn show_node(dir: &RunDir, state: &Run, nodes: &[NodeSummary], id: &str, as_json: bool) -> Result<()> {
     let (Some(summary), Some(latest)) = (nodes.iter().find(|node| node.id == id), state.attempt(id)) else {
         return Err(usage(format!(
             "the run has no node `{id}`{}",
@@ -84,7 +81,7 @@ fn show_node(dir: &RunDir, state: &Run, receipt: &Receipt, id: &str, as_json: bo
     if as_json {
         let attempts: Vec<_> =
             folders.map(|(number, folder)| json!({"attempt": number, "folder": folder})).collect();
-        terminal::json(&json!({"schema": SCHEMA, "node": summary, "attempts": attempts}));
+        terminal::object(json!({"node": summary, "attempts": attempts}));
         return Ok(());
     }
     for (number, folder) in folders {

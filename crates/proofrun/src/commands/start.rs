@@ -73,12 +73,8 @@ pub fn run(args: &StartArgs, context: &Context) -> Result {
     let launch = launch::describe_goal(context, &args.rest, Origin::Start, &args.goal, graph, &question)?;
     question.log(context, "start", "refused")?;
     let leg = Leg { until: args.until.clone(), ..args.rest.agents.run.leg() };
-    Ok(context.conclude(&launch::start(
-        context,
-        Launch { inputs: inputs.into(), ..launch },
-        &leg,
-        question.tries_verify(),
-    )?))
+    let launch = Launch { inputs: inputs.into(), ..launch };
+    Ok(context.conclude(&launch::start(context, launch, &leg, question.tries_verify())?))
 }
 
 /// Finds now what would otherwise fail after everything was paid for.

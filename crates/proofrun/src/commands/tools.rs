@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use proofrun_receipt::{SCHEMA, count, list, name_of};
+use proofrun_receipt::{count, list, name_of};
 use proofrun_report::{plain, tally};
 use proofrun_surface::{Error, Folder, Inventory, Snapshot, Store};
 use serde_json::json;
@@ -33,9 +33,7 @@ pub fn run(args: &ToolsArgs, context: &Context) -> Result {
     if context.shared.json {
         let Inventory { tools, grants, ledger } = &found;
         let gap_count = ledger.excluded().len();
-        terminal::json(
-            &json!({"schema": SCHEMA, "tools": tools, "grants": grants, "ledger": ledger, "gap_count": gap_count}),
-        );
+        terminal::object(json!({"tools": tools, "grants": grants, "ledger": ledger, "gap_count": gap_count}));
     } else {
         terminal::say(&text(&found));
     }

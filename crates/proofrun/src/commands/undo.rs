@@ -1,7 +1,7 @@
 //! `proofrun undo`.
 
 use clap::Args;
-use proofrun_receipt::{SCHEMA, count, list};
+use proofrun_receipt::{count, list};
 
 use crate::context::Context;
 use crate::exit::{Code, Result, usage};
@@ -19,7 +19,7 @@ pub fn run(args: &UndoArgs, context: &Context) -> Result {
         .ok_or_else(|| usage(format!("the run is live; end it first with `proofrun stop {}`", args.run)))?;
     let files = proofrun_engine::undo(&mut held)?;
     if context.shared.json {
-        terminal::json(&serde_json::json!({"schema": SCHEMA, "files": files}));
+        terminal::object(serde_json::json!({"files": files}));
     } else if files.is_empty() {
         terminal::say("The run has no edits left to take back.");
     } else {

@@ -49,17 +49,13 @@ pub fn plan<'a>(launch: &Launch, steps: impl Iterator<Item = &'a Node>) -> Strin
     let (mut lines, mut extra) = (Vec::new(), BTreeSet::new());
     for (step, agent) in steps.filter_map(|step| Some((step, step.agent()?))) {
         let edits = agent.allowed_tools.iter().any(|tool| EDIT_TOOLS.contains(&tool.as_str()));
-        let after = if step.depends_on.is_empty() {
-            String::new()
-        } else {
-            format!(", after {}", step.depends_on.join(", "))
-        };
         let words =
             agent.step.as_deref().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
         lines.push(format!(
-            "  {} ({}{after}): {}",
+            "  {} ({}{}): {}",
             step.id,
             if edits { "edits" } else { "reads" },
+            after(step),
             clip(&words, 400)
         ));
         let basic = |tool: &&str| READ_TOOLS.contains(tool) || EDIT_TOOLS.contains(tool);
@@ -86,6 +82,11 @@ pub fn plan<'a>(launch: &Launch, steps: impl Iterator<Item = &'a Node>) -> Strin
         lines.join("\n"),
         evidence(launch)
     )
+}
+
+/// ", after a, b" for a node that waits for others.
+pub fn after(node: &Node) -> String {
+    if node.depends_on.is_empty() { String::new() } else { format!(", after {}", node.depends_on.join(", ")) }
 }
 
 /// Either what the engine will run, or that nothing will.

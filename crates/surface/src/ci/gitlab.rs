@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::condition::{MAIN, Odds, Term, odds};
 use super::step::{Filter, Run, Setting, Step, document, texts};
+use crate::data::items;
 use crate::snapshot::Snapshot;
 
 /// These end the search in a job that extends or refers to itself.
@@ -75,10 +76,6 @@ pub fn steps(snapshot: &Snapshot) -> Vec<Step> {
 
 fn relative(path: &str) -> &str {
     path.trim_start_matches('/').trim_start_matches("./")
-}
-
-fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
 /// A key of `job`, or of the last job that it extends and that has one.

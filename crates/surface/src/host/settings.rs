@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::keys::{Meaning, concerns_agent, meaning};
 use super::opencode;
 use super::reader::Reader;
-use crate::data::plain;
+use crate::data::{items, plain};
 use crate::grant::GrantKind;
 
 fn flatten(prefix: &str, value: &Value, parts: &mut BTreeMap<String, String>) {
@@ -54,8 +54,7 @@ impl Reader<'_> {
             }
             (Some(Meaning::Hooks), Value::Object(events)) => {
                 for (event, handlers) in events {
-                    let handlers = handlers.as_array().map_or(std::slice::from_ref(handlers), Vec::as_slice);
-                    handlers.iter().for_each(|handler| self.hook(event, handler));
+                    items(handlers).iter().for_each(|handler| self.hook(event, handler));
                 }
             }
             (Some(Meaning::Command), _) => self.hook(key, value),

@@ -18,13 +18,8 @@ pub fn check(base: &Config, head: &Config) -> Vec<Finding> {
     let allowed = uncovered(base, GrantKind::Allow, head, &[GrantKind::Allow]);
     found.extend(allowed.into_iter().map(|rule| (rule, GrantFact::NoLongerAllowed)));
     for rule in uncovered(head, GrantKind::Deny, base, &[GrantKind::Deny]) {
-        found.push((
-            rule,
-            match permission::is_ignored(rule.host, &rule.key) {
-                true => GrantFact::DeniesNothing,
-                false => GrantFact::Denied,
-            },
-        ));
+        let is_ignored = permission::is_ignored(rule.host, &rule.key);
+        found.push((rule, if is_ignored { GrantFact::DeniesNothing } else { GrantFact::Denied }));
     }
     let was = |key: &str| sandbox.get(key).map_or(0, |old| old.looseness);
     found.extend(

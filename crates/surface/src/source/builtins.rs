@@ -23,7 +23,6 @@ impl Resolver<'_> {
             return None;
         }
         let (first, second) = (args.at(0), args.at(1));
-        let pair = |(key, value)| Value::list([key, value]);
         Some(match (callee.owner.external_name(), &*callee.name) {
             (_, name) if args.plain.len() == 1 && self.is_listed(|it| it.same_functions, name, at) => first,
             ("", "%identity" | "__name" | "__importStar" | "new") if !args.plain.is_empty() => first,
@@ -236,9 +235,7 @@ impl Resolver<'_> {
             }
             "flat" | "flatten" => self.flatten(elements),
             "slice" | "copy" | "values" => Value::list(elements),
-            "entries" | "enumerate" => {
-                Value::list(self.pairs(list).into_iter().map(|(k, v)| Value::list([k, v])))
-            }
+            "entries" | "enumerate" => Value::list(self.pairs(list).into_iter().map(pair)),
             "pop" | "shift" | "at" => Value::any(elements),
 
             "join" => self.join(list, &if first.is_null() { Value::text(",") } else { first.clone() }),
@@ -264,9 +261,7 @@ impl Resolver<'_> {
         Some(match name {
             "keys" => Value::list(self.pairs(&owner).into_iter().map(|pair| pair.0)),
             "values" => Value::list(self.values(&owner)),
-            "items" | "entries" => {
-                Value::list(self.pairs(&owner).into_iter().map(|(k, v)| Value::list([k, v])))
-            }
+            "items" | "entries" => Value::list(self.pairs(&owner).into_iter().map(pair)),
             "has" => self.contains(&owner, &first),
             "get" | "pop" | "setdefault" => {
                 let found = match first.as_text() {
@@ -351,6 +346,10 @@ impl Resolver<'_> {
         let parts = self.elements(list).into_iter().flat_map(|part| [separator.clone(), part]);
         self.concat(parts.skip(1).collect())
     }
+}
+
+fn pair((key, value): (Value, Value)) -> Value {
+    Value::list([key, value])
 }
 
 fn type_of(value: &Value) -> Option<&'static str> {

@@ -62,10 +62,7 @@ impl Resolver<'_> {
             }
             let outline = &self.files[file].module.outlines[id];
             let class = self.files[file].usage[id].class.as_ref().and_then(|class| match class {
-                Value::Object(object) => match &object.kind {
-                    Kind::Class(class, _) => class.name.as_ref(),
-                    _ => None,
-                },
+                Value::Object(object) if let Kind::Class(class, _) = &object.kind => class.name.as_ref(),
                 _ => None,
             });
             let name = outline
