@@ -4,9 +4,8 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::Path;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 use serde::Deserialize;
 
 use crate::lines::each_line;
@@ -14,21 +13,19 @@ use crate::reading::Reading;
 use crate::runtime::Runtime;
 use crate::statement::Scanner;
 
-static COLOUR: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new("\x1b\\[[0-9;]*m").expect("the pattern is valid"));
-
 pub fn read(runtime: Runtime, capture: impl BufRead) -> io::Result<Reading> {
     let mut reading = Reading::default();
     let Some(adapter) = runtime.cli() else {
         let mut scanner = Scanner::new(true);
         each_line(capture, |line| {
-            scanner.feed(&if line.contains('\x1b') { COLOUR.replace_all(line, "") } else { line.into() });
+            let colour = || regex!("\x1b\\[[0-9;]*m");
+            scanner.feed(&if line.contains('\x1b') { colour().replace_all(line, "") } else { line.into() });
             if !reading.damaged {
                 reading.append_text(line);
                 reading.append_text("\n");
             }
         })?;
-        return Ok(Reading { claim: scanner.latest(), whole: true, ..reading });
+        return Ok(Reading { claim: scanner.latest, whole: true, ..reading });
     };
     #[derive(Deserialize)]
     struct Head<'a> {

@@ -40,7 +40,7 @@ pub(crate) struct Scanner {
     /// Whether lines of JSON are searched, as they are in plain output.
     search_json: bool,
     open: Option<Marker>,
-    latest: Option<Claim>,
+    pub latest: Option<Claim>,
 }
 
 impl Scanner {
@@ -53,21 +53,16 @@ impl Scanner {
         self.latest
     }
 
-    pub fn latest(self) -> Option<Claim> {
-        self.latest
-    }
-
     pub fn feed(&mut self, line: &str) {
-        if let Some(marker) = self.open.take_if(|marker| marker.depth > 0 || marker.could_begin(line)) {
+        if let Some(marker) = self.open.take_if(|marker| marker.depth > 0 || Marker::could_begin(line)) {
             return self.continue_marker(marker, line.trim_start_matches(['>', ' ', '\t']));
         }
         self.open = None;
         let bare = without_markup(line);
         if let Some(rest) = LABELS.iter().find_map(|label| after_label(bare, label)) {
             self.latest = Some(Claim::Malformed);
-            let marker = Marker::default();
-            if marker.could_begin(rest) {
-                self.continue_marker(marker, rest);
+            if Marker::could_begin(rest) {
+                self.continue_marker(Marker::default(), rest);
             }
         } else if after_label(bare, "gate").is_some_and(names_a_human) {
             self.latest = Some(Claim::Checkpoint { reason: String::new() });
@@ -96,7 +91,7 @@ struct Marker {
 
 impl Marker {
     /// Whether `text` opens the object, or is only markup that may stand before it.
-    fn could_begin(&self, text: &str) -> bool {
+    fn could_begin(text: &str) -> bool {
         let bare = without_markup(text);
         let bare = strip_prefix_any_case(bare, "json").unwrap_or(bare).trim_start();
         bare.is_empty() || bare.starts_with('{')

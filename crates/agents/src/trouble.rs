@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use jiff::civil::{Date, Time};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
-use regex::Regex;
+use regex::{Regex, regex};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Trouble {
@@ -47,14 +47,11 @@ fn pattern(source: &str) -> Regex {
 impl Phrases {
     /// Sorts an error by its HTTP status, or else by its words.
     pub fn trouble(&self, status: Option<u64>, message: &str) -> Trouble {
-        static STATUS: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r#"(?i)(?:status|API Error|"code"):? ?(\d{3})\b"#));
-        static LIMIT: LazyLock<Regex> = LazyLock::new(|| {
-            pattern(
-                r"(?i)(usage|rate)[ _]limit|quota (exceeded|increase)|too many requests|resource_exhausted",
-            )
-        });
-        let status = status.or_else(|| STATUS.captures(message)?[1].parse().ok());
+        let stated = regex!(r#"(?i)(?:status|API Error|"code"):? ?(\d{3})\b"#);
+        let limit = regex!(
+            r"(?i)(usage|rate)[ _]limit|quota (exceeded|increase)|too many requests|resource_exhausted"
+        );
+        let status = status.or_else(|| stated.captures(message)?[1].parse().ok());
         let lower = message.to_lowercase();
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
         let kind = match status {
@@ -62,7 +59,7 @@ impl Phrases {
             Some(401 | 403) => TroubleKind::Login,
             Some(429) => TroubleKind::Limit,
             Some(500..=599) => TroubleKind::Overload,
-            _ if LIMIT.is_match(message) => TroubleKind::Limit,
+            _ if limit.is_match(message) => TroubleKind::Limit,
             _ if self.limited.iter().any(|words| pattern(words).is_match(&lower)) => TroubleKind::Limit,
             _ if says(&["invalid api key", "api key not valid", "token has expired"]) => TroubleKind::Login,
             _ if says(&["overloaded", "high demand", "stream disconnected", "connection error"]) => {
@@ -77,9 +74,7 @@ impl Phrases {
 /// The moment that a limit's message names, read as seen at `now`: "resets 3pm (UTC)", "try again
 /// at Sep 18th, 2026 12:04 AM" or "retry in 90s". A time with no zone is local.
 pub fn reset_time(message: &str, now: &ZonedDateTime) -> Option<Timestamp> {
-    static AFTER: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"(?i)(?:retry|again|reset) (?:in|after) ((?:[\d.]+ ?(?:ms|[hms])[a-z]* ?)+)")
-    });
+    let after = regex!(r"(?i)(?:retry|again|reset) (?:in|after) ((?:[\d.]+ ?(?:ms|[hms])[a-z]* ?)+)");
     static AT: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
             r"(?i)(?:resets?|again)(?: at)? (?:([a-z]{3})[a-z]* (\d{1,2})(?:st|nd|rd|th)?,? (?:(\d{4}),? )?(?:at )?)?",
@@ -87,7 +82,7 @@ pub fn reset_time(message: &str, now: &ZonedDateTime) -> Option<Timestamp> {
         ))
     });
     if let Some(wait) =
-        AFTER.captures(message).and_then(|found| found[1].trim().parse::<SignedDuration>().ok())
+        after.captures(message).and_then(|found| found[1].trim().parse::<SignedDuration>().ok())
     {
         return now.timestamp().checked_add(wait).ok();
     }

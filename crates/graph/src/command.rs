@@ -1,9 +1,7 @@
 //! Tokens in shell commands. A value travels in an environment variable, and the command only ever
 //! gains a reference to it. So a mistake in following the quotes can garble a value, never run it.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 
 use crate::template::{rewrite, sole_token};
 use crate::{Token, TokenKind};
@@ -11,19 +9,19 @@ use crate::{Token, TokenKind};
 /// Linux refuses a longer environment string.
 const MOST_VALUE: usize = 128_000;
 
-static COMMAND_START: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(^|[;|&({`!]|[^\\]\n|(^|[;\n] *)(if|then|else|do|while|until))$"));
+fn ends_at_command_start(text: &str) -> bool {
+    regex!(r"(^|[;|&({`!]|[^\\]\n|(^|[;\n] *)(if|then|else|do|while|until))$").is_match(text)
+}
+
 /// Wherever bash does arithmetic it also expands a subscript in a value, as in `x[$(touch f)]`, and a
 /// value can reach such a place through any number of variables.
-static SUBSCRIPT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)\[.*(\$[({]|`)"));
-static ARITHMETIC: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?s)\(\(|\$\[|\[\[.*\s-(eq|ne|lt|le|gt|ge)\s|\s-v\s|\w\[|\$\{(!|\w+:[^-=?+])|\b(let|declare|typeset|local|read|unset)\s",
-    )
-});
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
+fn may_run_subscript(command: &str, value: &str) -> bool {
+    let arithmetic = || {
+        regex!(
+            r"(?s)\(\(|\$\[|\[\[.*\s-(eq|ne|lt|le|gt|ge)\s|\s-v\s|\w\[|\$\{(!|\w+:[^-=?+])|\b(let|declare|typeset|local|read|unset)\s"
+        )
+    };
+    regex!(r"(?s)\[.*(\$[({]|`)").is_match(value) && arithmetic().is_match(command)
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -68,10 +66,8 @@ pub fn script(
         let in_text = matches!(shell.open.last(), Some(Context::Heredoc { .. } | Context::Comment))
             || (matches!(shell.open.last(), Some(Context::Single | Context::Double))
                 && !command[..token.span.start].ends_with(['"', '\'']));
-        let names_program = token.kind != TokenKind::Inputs && !in_text && COMMAND_START.is_match(before);
-        if (names_program && !value.is_empty())
-            || (SUBSCRIPT.is_match(&value) && ARITHMETIC.is_match(command))
-        {
+        let names_program = token.kind != TokenKind::Inputs && !in_text && ends_at_command_start(before);
+        if (names_program && !value.is_empty()) || may_run_subscript(command, &value) {
             return Err(format!("`{}` stands where the shell would run its value", token.name));
         }
         if value.len() > MOST_VALUE {

@@ -1,9 +1,8 @@
 //! `{{ kind.name }}` tokens. Expansion is one pass, so a value is never itself a template.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenKind {
@@ -24,11 +23,9 @@ pub struct Token<'a> {
 }
 
 pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
-    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\{\{\s*(inputs|artifacts|feedback|with)\.([A-Za-z0-9._/-]+)\s*(\|\s*inline\s*)?\}\}")
-            .expect("the pattern is valid")
-    });
-    let found = text.contains("{{").then(|| TOKEN.captures_iter(text));
+    let token =
+        || regex!(r"\{\{\s*(inputs|artifacts|feedback|with)\.([A-Za-z0-9._/-]+)\s*(\|\s*inline\s*)?\}\}");
+    let found = text.contains("{{").then(|| token().captures_iter(text));
     found.into_iter().flatten().filter_map(|parts| {
         let kind = match &parts[1] {
             "inputs" => TokenKind::Inputs,
@@ -70,11 +67,8 @@ pub(crate) fn sole_token(text: &str) -> Option<Token<'_>> {
 
 /// Brace text that looks meant as a token and is not one.
 pub(crate) fn near_misses(text: &str) -> impl Iterator<Item = &str> {
-    static NEAR: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i-u:\{\{\s*(inputs?|art[ie]facts?|feedback|with)\b)[^{}]{0,80}\}\}")
-            .expect("the pattern is valid")
-    });
-    let found = text.contains("{{").then(|| NEAR.find_iter(text));
+    let near = || regex!(r"(?i-u:\{\{\s*(inputs?|art[ie]facts?|feedback|with)\b)[^{}]{0,80}\}\}");
+    let found = text.contains("{{").then(|| near().find_iter(text));
     let braces = found.into_iter().flatten().map(|found| found.as_str());
     braces.filter(|braces| sole_token(braces).is_none_or(|token| token.kind == TokenKind::With))
 }

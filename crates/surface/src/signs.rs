@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Regex, regex};
 
 use crate::classify::is_other_language;
 
@@ -38,9 +38,6 @@ static SCHEMA: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
-static OPENAPI: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\b(openapi|swagger)["']?\s*:\s*["']?[23]\."#));
-static TOOL_WORD: LazyLock<Regex> = LazyLock::new(|| pattern("(?i)tool|mcp"));
-
 /// Whether source code that can be parsed is worth evaluating.
 pub fn source_shows_signs(text: &str) -> bool {
     // Imports stand at the top, so that search ends soonest.
@@ -58,11 +55,11 @@ pub fn shows_schema(text: &str) -> bool {
 }
 
 pub fn shows_openapi(text: &str) -> bool {
-    OPENAPI.is_match(text)
+    regex!(r#"(?-u)\b(openapi|swagger)["']?\s*:\s*["']?[23]\."#).is_match(text)
 }
 
 pub fn mentions_tools(text: &str) -> bool {
-    TOOL_WORD.is_match(text)
+    regex!("(?i-u)tool|mcp").is_match(text)
 }
 
 /// Whether a module's name, or a manifest, names an SDK for tools or agents.

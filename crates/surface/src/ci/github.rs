@@ -2,18 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
-use std::sync::LazyLock;
 
 use proofrun_lang::paths::{folder_of, join};
 use proofrun_lang::shell;
 use proofrun_receipt::surface::{CiEvent, Weakening};
-use regex::{Captures, Regex};
+use regex::{Captures, regex};
 use serde_json::Value;
 
 use super::condition::{MAIN, Odds, Term, odds};
 use super::step::{Filter, Run, Setting, Step, document, texts};
 use crate::snapshot::Snapshot;
-use crate::{signs, trust};
+use crate::trust;
 
 pub const WORKFLOWS: &str = ".github/workflows";
 
@@ -119,9 +118,9 @@ fn expression(value: &Value) -> Option<String> {
 
 /// Makes each expression in a script one word of shell.
 fn as_shell(script: &str) -> String {
-    static EXPRESSION: LazyLock<Regex> = LazyLock::new(|| signs::pattern(r"\$\{\{\s*(?u:(.*?))\s*\}\}"));
+    let expression = regex!(r"(?-u)\$\{\{\s*(?u:(.*?))\s*\}\}");
     let is_other = |c: char| !c.is_alphanumeric() && !"._-".contains(c);
-    EXPRESSION.replace_all(script, |found: &Captures| format!("${}", found[1].replace(is_other, "_"))).into()
+    expression.replace_all(script, |found: &Captures| format!("${}", found[1].replace(is_other, "_"))).into()
 }
 
 /// Applies the keys that a job and a step have in common.

@@ -1,15 +1,13 @@
 //! The token permissions and the secrets that each job of a GitHub workflow ends up with.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 use serde_json::Value;
 
 use super::reader::Reader;
 use crate::data::{line_at, plain};
 use crate::grant::GrantKind;
-use crate::signs::pattern;
 
 /// A job with no `permissions` gets what the repository's settings give, which may be everything.
 pub const DEFAULT: &str = "the repository's default";
@@ -65,11 +63,10 @@ pub fn read(reader: &mut Reader, workflow: &Value) {
 
 /// The scopes of the secrets that `keys` use. The job's own token is a matter of its permissions.
 fn secrets(keys: &Value) -> BTreeSet<String> {
-    static EXPRESSION: LazyLock<Regex> = LazyLock::new(|| pattern(r"\$\{\{(?u:.*?)\}\}"));
-    static USE: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?i)(?:[{(\[,!&|=\s]|\\n)secrets\b(?:\.([\w-]+)|\[\s*'([\w-]+)'\s*\])?"));
+    let expressions = regex!(r"\$\{\{.*?\}\}");
+    let secret = regex!(r"(?i-u)(?:[{(\[,!&|=\s]|\\n)secrets\b(?:\.([\w-]+)|\[\s*'([\w-]+)'\s*\])?");
     let text = keys.to_string();
-    let uses = EXPRESSION.find_iter(&text).flat_map(|expression| USE.captures_iter(expression.as_str()));
+    let uses = expressions.find_iter(&text).flat_map(|expression| secret.captures_iter(expression.as_str()));
     let names =
         uses.map(|it| it.get(1).or(it.get(2)).map_or("*".into(), |name| name.as_str().to_uppercase()));
     let names = names.chain((keys["secrets"] == "inherit").then(|| "*".into()));
