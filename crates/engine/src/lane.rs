@@ -6,9 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use proofrun_git::{Merged, Repo};
-use proofrun_process::{
-    Access, Exit, Job, Lock, Network, Writes, create_private_dir, tail, write_atomically,
-};
+use proofrun_process::{Access, Exit, Job, Lock, Network, Writes, create_private_dir, tail};
 use proofrun_receipt::clip;
 use proofrun_run::{Hosts, Launch, Site, Trees};
 use serde::{Deserialize, Serialize};
@@ -16,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Misuse, Result, at};
 use crate::host::Host;
 use crate::hosts::host_files;
-use crate::store::RunDir;
+use crate::store::{RunDir, write_json};
 use crate::trees::{look, starting_from};
 
 const SETUP_TIMEOUT: Duration = Duration::from_secs(30 * 60);
@@ -103,8 +101,7 @@ impl<'a> Lane<'a> {
         self.since = starting_from(&self.repo, Some(self.since.work.clone()), &self.launch.id)?;
         self.hosts = host_files(self.site, &self.cwd(), self.repo.root());
         let hosts = self.hosts.iter().map(|(file, digest)| (self.site.path(file), digest.clone())).collect();
-        let json = serde_json::to_vec(&Mark { since: self.since.clone(), hosts });
-        write_atomically(&self.mark, &json.map_err(std::io::Error::from)?).map_err(at(&self.mark))
+        write_json(&self.mark, &Mark { since: self.since.clone(), hosts })
     }
 
     /// The folder that corresponds to the one in which the run began.

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use proofrun_graph::{Checkpoint, Kind};
 use proofrun_receipt::WaitKind;
 
+use crate::damage::Flaw;
 use crate::event::{Again, Answer, Ending, Event, Record, Step};
 use crate::node::{FollowUp, Phase, Replied, Round};
 use crate::spend::Call;
@@ -14,12 +15,12 @@ use crate::state::{Hold, State, Stretch};
 
 impl State {
     /// Folds in one record. The error says why the record cannot follow the ones before it.
-    pub fn apply(&mut self, record: &Record) -> Result<(), String> {
+    pub fn apply(&mut self, record: &Record) -> Result<(), Flaw> {
         self.records += 1;
         let previous = std::mem::replace(&mut self.span[1], record.ts);
         let line = self.records;
         match &record.event {
-            Event::RunStarted { .. } => return Err("the run starts a second time".into()),
+            Event::RunStarted { .. } => return Err(Flaw::SecondStart),
             Event::LegStarted { budget_usd, concurrency, until, retry_failed, wait, trees, .. } => {
                 // After a kill nobody saw where the run's own edits ended, so the stretch goes on.
                 if self.stretches.last().is_none_or(|stretch| stretch.to.is_some()) {
@@ -50,7 +51,7 @@ impl State {
             Event::AttemptFinished { node, call, ending, .. } => {
                 let at = self.find(node)?;
                 let Phase::Running { step, since, .. } = self.nodes[at].phase else {
-                    return Err(format!("node `{node}` finishes an attempt that it did not start"));
+                    return Err(Flaw::NoAttempt(node.clone()));
                 };
                 let [from, to] = call.as_ref().map_or([since, record.ts], |call| call.ran);
                 self.nodes[at].seconds += to.duration_since(from).as_secs_f64().max(0.0);
@@ -83,7 +84,7 @@ impl State {
             }
             Event::LoopFired { node, payload } => {
                 let at = self.find(node)?;
-                let target = self.loop_target(at).ok_or_else(|| format!("node `{node}` has no loop"))?;
+                let target = self.loop_target(at).ok_or_else(|| Flaw::NoLoop(node.clone()))?;
                 self.fire_loop(at, target, payload);
             }
             Event::CheckpointAutoDecided { node, .. } => {
@@ -100,8 +101,8 @@ impl State {
         Ok(())
     }
 
-    fn find(&self, id: &str) -> Result<usize, String> {
-        self.edges.index.get(id).copied().ok_or_else(|| format!("there is no node `{id}`"))
+    fn find(&self, id: &str) -> Result<usize, Flaw> {
+        self.edges.index.get(id).copied().ok_or_else(|| Flaw::NoNode(id.into()))
     }
 
     fn start(&mut self, at: usize, attempt: u32) {

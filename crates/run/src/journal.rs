@@ -7,17 +7,11 @@ use std::path::PathBuf;
 
 use proofrun_receipt::SCHEMA;
 
+use crate::damage::{Damage, Flaw};
 use crate::event::{Event, Record};
 use crate::place::{Place, Site};
 use crate::run::Run;
 use crate::state::State;
-
-#[derive(Debug, thiserror::Error)]
-#[error("{line}: the journal is damaged: {cause}")]
-pub struct Damage {
-    pub line: usize,
-    pub cause: String,
-}
 
 /// The line for `record`, in the journal of a run that began at `site`.
 pub fn line(site: &Site, record: &Record) -> serde_json::Result<String> {
@@ -55,23 +49,23 @@ impl Reader {
         while let Some(line) = lines.next().filter(|line| line.ends_with(b"\n")) {
             let number = self.run.as_ref().map_or(1, |run| run.records + 1);
             let folded = match serde_json::from_slice::<Record>(line) {
-                Ok(record) if record.schema > SCHEMA => Err(too_new(record.schema.into())),
+                Ok(record) if record.schema > SCHEMA => Err(Flaw::TooNew(record.schema.into())),
                 Ok(record) => self.fold(record).map(|(run, record)| visit(run, &record)),
                 Err(error) => match serde_json::from_slice::<serde_json::Value>(line) {
                     Err(_) if lines.peek().is_none() => break,
                     Ok(json) if let Some(schema) = json["schema"].as_u64().filter(|n| *n > SCHEMA.into()) => {
-                        Err(too_new(schema))
+                        Err(Flaw::TooNew(schema))
                     }
-                    Ok(_) | Err(_) => Err(error.to_string()),
+                    Ok(_) | Err(_) => Err(Flaw::Json(error)),
                 },
             };
             folded.map_err(|cause| Damage { line: number, cause })?;
             self.length += line.len() as u64;
         }
-        self.run.as_ref().ok_or_else(|| Damage { line: 1, cause: "it has no whole record".into() })
+        self.run.as_ref().ok_or(Damage { line: 1, cause: Flaw::Empty })
     }
 
-    fn fold(&mut self, mut record: Record) -> Result<(&Run, Record), String> {
+    fn fold(&mut self, mut record: Record) -> Result<(&Run, Record), Flaw> {
         let run = match (&mut self.run, &mut record.event) {
             (Some(run), event) => {
                 event.rename_places(|written| run.site.place(&written.0));
@@ -85,12 +79,8 @@ impl Reader {
                     state: State::new((**launch).clone(), record.ts),
                 })
             }
-            (None, _) => return Err("it does not begin with run_started".into()),
+            (None, _) => return Err(Flaw::NoStart),
         };
         Ok((run, record))
     }
-}
-
-fn too_new(schema: u64) -> String {
-    format!("it has schema {schema}, which needs a newer proofrun")
 }

@@ -10,6 +10,7 @@
 mod account;
 mod apply;
 mod checks;
+mod damage;
 mod decide;
 mod decision;
 mod event;
@@ -29,9 +30,10 @@ mod summary;
 mod trees;
 
 pub use checks::Standing;
+pub use damage::Damage;
 pub use decision::Decision;
 pub use event::{Again, Answer, Ending, Event, Failure, Record, Step};
-pub use journal::{Damage, Reader, line};
+pub use journal::{Reader, line};
 pub use launch::{Commands, Launch, Origin, VERIFY_TIMEOUT, Verify};
 pub use node::FollowUp;
 pub use order::Order;

@@ -10,7 +10,7 @@ use proofrun_process::{Lock, STDOUT, create_private_dir, write_atomically};
 use proofrun_receipt::{RunSummary, Status};
 use proofrun_report::receipt_of;
 use proofrun_run::{Answer, Run};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::journal::Tail;
 use crate::error::{Result, at};
@@ -19,6 +19,10 @@ pub(crate) const REPLY: &str = "reply.md";
 
 pub(crate) fn modified(path: &Path) -> Option<SystemTime> {
     path.metadata().and_then(|found| found.modified()).ok()
+}
+
+pub(crate) fn write_json(file: &Path, value: &impl Serialize) -> Result<()> {
+    write_atomically(file, &serde_json::to_vec(value).map_err(std::io::Error::from)?).map_err(at(file))
 }
 
 /// What `folder` holds, by name. A folder that is not there holds nothing.
@@ -130,7 +134,7 @@ impl RunDir {
     pub fn post(&self, answer: &Answer) -> Result<()> {
         let file =
             self.inbox().join(format!("{}-{}.json", Timestamp::now().as_nanosecond(), std::process::id()));
-        let json = serde_json::to_vec(answer).map_err(std::io::Error::from)?;
-        create_private_dir(&self.inbox()).and_then(|()| write_atomically(&file, &json)).map_err(at(&file))
+        create_private_dir(&self.inbox()).map_err(at(&file))?;
+        write_json(&file, answer)
     }
 }

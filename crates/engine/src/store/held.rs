@@ -4,12 +4,12 @@ use std::fs::{self, File};
 use std::time::Duration;
 
 use jiff::Timestamp;
-use proofrun_process::{Lock, write_atomically};
+use proofrun_process::Lock;
 use proofrun_receipt::{Receipt, SCHEMA};
 use proofrun_report::{reason, receipt_of};
 use proofrun_run::{Answer, Damage, Event, Launch, Record, Run, Site};
 
-use super::dir::{RunDir, entries};
+use super::dir::{RunDir, entries, write_json};
 use super::journal::Journal;
 use crate::error::{Error, Result, at};
 
@@ -56,9 +56,8 @@ impl Held {
     /// Syncs the journal and rewrites `state.json`.
     pub(crate) fn save(&mut self, live: bool) -> Result<Receipt> {
         self.sync()?;
-        let (receipt, file) = (receipt_of(self.run.account(live)), self.dir.path.join("state.json"));
-        let json = serde_json::to_vec(&receipt).map_err(std::io::Error::from)?;
-        write_atomically(&file, &json).map_err(at(&file))?;
+        let receipt = receipt_of(self.run.account(live));
+        write_json(&self.dir.path.join("state.json"), &receipt)?;
         Ok(receipt)
     }
 

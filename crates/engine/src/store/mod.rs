@@ -13,7 +13,7 @@ use proofrun_process::create_private_dir;
 use proofrun_receipt::RunSummary;
 
 pub use self::dir::RunDir;
-pub(crate) use self::dir::{REPLY, entries, modified};
+pub(crate) use self::dir::{REPLY, entries, modified, write_json};
 pub use self::held::Held;
 pub use self::journal::Tail;
 use crate::error::{Misuse, Result, at};
