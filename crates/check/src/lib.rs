@@ -14,6 +14,7 @@ mod stage;
 mod trees;
 mod trial;
 mod verify;
+mod witness;
 
 use proofrun_git::{Change, Git, Mode, Repo, Side};
 use proofrun_receipt::{Checked, Fact, Ledger, OpenLedger, Reason, Stage, SurfaceFact};
@@ -41,7 +42,7 @@ pub fn check(request: &Request) -> Result<Checked<Fact>, Error> {
     let surface = proofrun_surface::judge(&old, &new, &files, &policies, request.options.strict)?;
     let nested = unseen_in_submodules(request, &trees.change)?;
 
-    let mut checked = stage::examine(request, &trees.change, &reading)?.map(Fact::Build);
+    let mut checked = stage::examine(request, &trees.change, &reading, policies.bar())?.map(Fact::Build);
     checked.change = Some(proofrun_receipt::Change { base: base.to_owned(), head: head.to_owned(), files });
     (checked.trigger, checked.tools) = (Some(surface.trigger), surface.tools);
     checked.findings.extend(surface.findings);

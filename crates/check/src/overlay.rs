@@ -1,16 +1,16 @@
 //! The files that make a trial's tree out of head or base.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use proofrun_git::Side;
-use proofrun_lang::code::Edit;
 use proofrun_lang::imports::Files;
+use proofrun_lang::paths::ends_with;
 use proofrun_lang::planting::{Canary, Loading, Token, Wire};
-use proofrun_lang::{Source, failing_script, garbage, is_shell};
+use proofrun_lang::{Language, Source, failing_script, garbage, is_shell};
 use proofrun_receipt::digest;
 
 use crate::reading::{File, Reading, Version};
-use crate::trial::{Mark, Plant, Start, Trial};
+use crate::trial::{Mark, Plant, Site, Start, Trial};
 
 pub struct Overlay {
     pub side: Side,
@@ -40,13 +40,13 @@ pub fn overlay(reading: &Reading, trial: &Trial, folder: &str, salt: &str) -> Ov
         let token = Token(format!("proofrun{}", digest(format!("{salt}{path}"))));
         let text = match (plant, reading.tree(side).source(path)) {
             (Plant::Blank, _) | (Plant::Inert | Plant::Wires { .. }, None) => None,
-            (Plant::Wires { source, tests }, Some(code)) => {
+            (Plant::Wires { probes, tests }, Some(code)) => {
                 let mut wire = |mark| {
                     let name = format!("proofrun{}", digest(format!("{salt}{path}{mark:?}")));
                     overlay.wires.insert(name.clone(), (path.clone(), mark));
                     Wire { path: format!("{folder}/{name}"), name }
                 };
-                Some(wired(reading, path, &code, *source, tests.iter().copied(), &mut wire))
+                Some(wired(reading, path, &code, probes, tests.iter().copied(), &mut wire))
             }
             (Plant::Inert, Some(code)) => Some(code.failing(&token, false)),
             (Plant::Raise, Some(code)) => Some(code.failing(&token, true)),
@@ -62,6 +62,29 @@ pub fn overlay(reading: &Reading, trial: &Trial, folder: &str, salt: &str) -> Ov
     overlay
 }
 
+impl Overlay {
+    /// The probes that stand where the compilers in `output` found an error: on its line, or else just above.
+    pub fn refused(&self, output: &str) -> BTreeSet<Site> {
+        let mut refused = BTreeSet::new();
+        for (name, (path, _)) in self.wires.iter().filter(|(_, (_, mark))| *mark == Mark::Probed) {
+            let (Some(Some(Version::Text(text))), Some(language)) =
+                (self.files.get(path), Language::of(path))
+            else {
+                continue;
+            };
+            let (lines, call) = (Vec::from_iter(text.lines()), format!("{name}("));
+            let numbers = |line: &&str| {
+                let calls = line.split(&call).skip(1).filter_map(|rest| rest.split_once(')')?.0.parse().ok());
+                Some(Vec::from_iter(calls.map(|number| (path.clone(), number)))).filter(|all| !all.is_empty())
+            };
+            for (_, line) in language.errors(output).into_iter().filter(|(file, _)| ends_with(path, file)) {
+                refused.extend(lines.iter().take(line).rev().take(2).find_map(numbers).into_iter().flatten());
+            }
+        }
+        refused
+    }
+}
+
 /// Whether valid code can make the file at `path` fail as it is loaded.
 pub fn can_raise(reading: &Reading, path: &str) -> bool {
     match reading.head.source(path) {
@@ -70,26 +93,11 @@ pub fn can_raise(reading: &Reading, path: &str) -> bool {
     }
 }
 
-/// The tripwire of each changed function, where one can stand.
-pub fn tripwires(
-    reading: &Reading,
-    path: &str,
-    code: &Source,
-    wire: &mut dyn FnMut(Mark) -> Wire,
-) -> Vec<Option<Vec<Edit>>> {
-    let functions = reading.changed_functions(path, code);
-    let placed = functions.iter().enumerate().map(|(number, function)| {
-        let understood = !function.item.node.has_error();
-        (code.language.planting.tripwire)(code, function, &wire(Mark::Ran(number))).filter(|_| understood)
-    });
-    placed.collect()
-}
-
 fn wired(
     reading: &Reading,
     path: &str,
     code: &Source,
-    source: bool,
+    probes: &BTreeSet<usize>,
     tests: impl Iterator<Item = usize>,
     wire: &mut dyn FnMut(Mark) -> Wire,
 ) -> String {
@@ -97,8 +105,10 @@ fn wired(
     if let Loading::Run { first, trip, .. } = planting.loading {
         edits.push(first(code, &trip(&wire(Mark::Loaded))));
     }
-    if source {
-        edits.extend(tripwires(reading, path, code, wire).into_iter().flatten().flatten());
+    if !probes.is_empty() {
+        let (functions, chosen) =
+            (reading.changed_functions(path, code), Vec::from_iter(probes.iter().copied()));
+        edits.extend(code.probed(&wire(Mark::Probed), &functions, &reading.probed(path).probes, &chosen));
     }
     let all = reading.tests_in(path, code);
     for number in tests {

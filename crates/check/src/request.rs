@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use proofrun_git::Repo;
 use proofrun_process::{Env, Runner};
 use proofrun_receipt::node::Activity;
-use proofrun_receipt::{BuildEvidence, Fact, Finding, Unaccounted};
+use proofrun_receipt::{Bar, BuildEvidence, Fact, Finding, Unaccounted};
 use serde::{Deserialize, Serialize};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -25,8 +25,17 @@ pub struct Options {
     pub no_controls: bool,
     /// By default ten times the verify run, and at least 5 minutes.
     pub controls_budget: Option<Duration>,
+    pub require: Option<Bar>,
+    /// How the first release stored `--require executed`.
     pub require_executed: bool,
     pub strict: bool,
+}
+
+impl Options {
+    /// The stricter of the flag and the `policy`.
+    pub(crate) fn bar(&self, policy: Option<Bar>) -> Bar {
+        self.require.max(self.require_executed.then_some(Bar::Executed)).max(policy).unwrap_or(Bar::Noticed)
+    }
 }
 
 /// One change to check, and all that the check may use.

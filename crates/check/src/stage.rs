@@ -5,12 +5,14 @@ use std::time::Duration;
 use proofrun_git::Change;
 use proofrun_lang::{Role, is_code, marker};
 use proofrun_receipt::node::Activity;
-use proofrun_receipt::trials::{self, BuildFact, Doubt, Fate, Free, Proof, Unread};
-use proofrun_receipt::{Answer, Checked, Evidence, Gap, How, Location, OpenLedger, Reason, Stage, name_of};
+use proofrun_receipt::trials::{self, BuildFact, Doubt, Free, Proof, Unread};
+use proofrun_receipt::{
+    Answer, Bar, Checked, Evidence, Gap, How, Location, OpenLedger, Reason, Stage, Strength, name_of,
+};
 
 use crate::inquiry::{Entry, Judgement};
-use crate::lab::Lab;
-use crate::reading::{File, Reading, entry_points};
+use crate::lab::{Kept, Lab};
+use crate::reading::{Reading, entry_points};
 use crate::request::{Request, Result, Verify};
 use crate::{gaming, ignored};
 
@@ -21,12 +23,18 @@ const COMMAND: &str = "the verify command";
 struct Account<'a> {
     request: &'a Request<'a>,
     ledger: OpenLedger<BuildFact>,
+    bar: Bar,
 }
 
 /// Answers "did the command check it?".
-pub fn examine(request: &Request, change: &Change, reading: &Reading) -> Result<Checked<BuildFact>> {
+pub fn examine(
+    request: &Request,
+    change: &Change,
+    reading: &Reading,
+    policy: Option<Bar>,
+) -> Result<Checked<BuildFact>> {
     let ledger = OpenLedger::new(Stage::Build, change.deltas().map(|delta| &delta.path));
-    let mut account = Account { request, ledger };
+    let mut account = Account { request, ledger, bar: request.options.bar(policy) };
     for (path, settled) in &reading.settled {
         account.enter(path, settled.clone().map(|rule| (How::Cleared, trials::Checked::Free(rule))));
     }
@@ -53,6 +61,7 @@ fn reason(doubt: &Doubt) -> Reason {
         Doubt::PointsHome(_) | Doubt::FailsInCopy { .. } => Reason::NotReproducible,
         Doubt::RunnerRanNone | Doubt::TestsLeftOut(_) => Reason::NoTestsRan,
         Doubt::NotExecuted(_) | Doubt::NoFunctions => Reason::NotExecuted,
+        Doubt::NotTested(_) | Doubt::Survived(_) => Reason::NotTested,
         Doubt::Strict => Reason::Unclassified,
         Doubt::Unread(Unread::Submodule)
         | Doubt::Unusable(..)
@@ -68,7 +77,10 @@ fn reason(doubt: &Doubt) -> Reason {
 impl Account<'_> {
     fn exclude(&mut self, subject: &str, doubt: Doubt) -> &mut Gap<BuildFact> {
         let line = match &doubt {
-            Doubt::Unparsed { line, .. } | Doubt::NotExecuted(trials::Function { line, .. }) => Some(*line),
+            Doubt::Unparsed { line, .. } => Some(*line),
+            Doubt::NotExecuted(function) => function.source_ref.line,
+            Doubt::NotTested(functions) => functions.first().and_then(|it| it.source_ref.line),
+            Doubt::Survived(survivor) => survivor.source_ref.line,
             _ => None,
         };
         let gap = self.ledger.exclude(subject, reason(&doubt), BuildFact::Doubt(doubt));
@@ -87,17 +99,6 @@ impl Account<'_> {
                 self.exclude(path, doubt).accepted_by = Some("--no-controls".into());
             }
             Err(doubt) => _ = self.exclude(path, doubt),
-        }
-    }
-
-    /// The gaps of `--require executed`.
-    fn require_executed(&mut self, reading: &Reading, file: &File, entry: &Entry) {
-        let Ok((_, trials::Checked::Broken { functions, .. })) = entry else { return };
-        if file.role == Role::Source && is_code(&file.path) && reading.head.source(&file.path).is_none() {
-            self.exclude(&file.path, Doubt::NoFunctions);
-        }
-        for function in functions.iter().filter(|function| function.fate != Fate::Ran) {
-            self.exclude(&file.path, Doubt::NotExecuted(function.clone()));
         }
     }
 
@@ -123,11 +124,15 @@ impl Account<'_> {
             false => lab.insert(open()?).verify()?,
         };
         let (mut judgement, mut trials) = (Judgement::default(), 0);
+        if run.passed() {
+            Kept::new(request, &verify.command)?.write_verified(&results)?;
+        }
         if !run.passed() {
             reading.files.iter().for_each(|file| _ = self.exclude(&file.path, Doubt::CommandFailed));
         } else if reading.files.is_empty() {
             let rules = Vec::from_iter(reading.settled.values().flatten().copied());
             let is_all = !rules.is_empty() && rules.len() == reading.settled.len();
+            judgement.evidence.strength = if is_all { Strength::None } else { Strength::Built };
             judgement.proof.extend(is_all.then_some(Proof::OnlyFree(rules)));
         } else if options.no_controls {
             for file in &reading.files {
@@ -135,16 +140,19 @@ impl Account<'_> {
             }
         } else {
             let mut lab = lab.map_or_else(open, Ok)?;
-            judgement = lab.examine(Duration::from_secs_f64(run.seconds))?;
+            judgement = lab.examine(self.bar, Duration::from_secs_f64(run.seconds), &results)?;
             trials = lab.trials;
         }
-        let Judgement { entries, doubts, mut findings, proof, mut tests } = judgement;
+        let Judgement { entries, shortfalls, doubts, mut findings, proof, mut evidence } = judgement;
         for (file, entry) in reading.files.iter().zip(entries) {
-            if options.require_executed {
-                self.require_executed(reading, file, &entry);
+            let is_unread = is_code(&file.path) && reading.head.source(&file.path).is_none();
+            let is_broken = matches!(entry, Ok((_, trials::Checked::Broken { .. })));
+            if self.bar >= Bar::Executed && file.role == Role::Source && is_unread && is_broken {
+                self.exclude(&file.path, Doubt::NoFunctions);
             }
             self.enter(&file.path, entry);
         }
+        shortfalls.into_iter().for_each(|(path, doubt)| _ = self.exclude(&path, doubt));
         doubts.into_iter().for_each(|doubt| _ = self.exclude(COMMAND, doubt));
         if run.passed() {
             findings.extend(entry_points::findings(
@@ -153,10 +161,10 @@ impl Account<'_> {
             ));
             findings.extend(gaming::findings(reading));
         }
-        tests.ran = tests.ran.or(results.ran());
+        evidence.tests.ran = evidence.tests.ran.or(results.ran());
         Ok(Checked {
             command: Some(run),
-            evidence: Some(Evidence { tests, trials, ..Evidence::default() }),
+            evidence: Some(Evidence { trials, ..evidence }),
             proof: proof.into_iter().map(BuildFact::Proof).collect(),
             findings: findings.into_iter().map(|finding| finding.map(BuildFact::Found)).collect(),
             ..Checked::default()

@@ -9,6 +9,8 @@ use proofrun_receipt::TestId;
 use proofrun_receipt::trials::{Control, Unusable};
 use serde::{Deserialize, Serialize};
 
+use crate::witness::Witnesses;
+
 /// The tree that a trial plants in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Start {
@@ -23,9 +25,9 @@ pub enum Start {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Plant {
-    /// Tripwires in the changed functions, if `source`, and canaries in the tests of these numbers.
+    /// The probes and the canaries of these numbers.
     Wires {
-        source: bool,
+        probes: BTreeSet<usize>,
         tests: BTreeSet<usize>,
     },
     /// Valid code that fails when it is loaded, and its placebo.
@@ -39,8 +41,8 @@ pub enum Plant {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Mark {
     Loaded,
-    /// By its number among the changed functions of the file.
-    Ran(usize),
+    /// Any of the file's probes.
+    Probed,
     /// A test came to its canary, and went on after it.
     Reached(usize),
     Survived(usize),
@@ -48,6 +50,8 @@ pub enum Mark {
 
 /// A test by its file, and its number in that file.
 pub type Canary = (String, usize);
+/// A probe, in the same way.
+pub type Site = (String, usize);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Trial {
@@ -57,8 +61,12 @@ pub struct Trial {
     pub plants: BTreeMap<String, Plant>,
     /// The canaries that fail.
     pub on: BTreeSet<Canary>,
+    /// The probe that is on.
+    pub mutant: Option<Site>,
     /// The only test files that need to run; empty for all. A runner may run more.
     pub only: BTreeSet<String>,
+    /// The only tests among them, by their names in the source; empty for all.
+    pub names: BTreeSet<String>,
     /// Whether the first failure may end the run.
     pub bail: bool,
     /// Whether linters, formatters and coverage floors keep their say.
@@ -86,17 +94,35 @@ pub struct Done {
     pub outcome: Outcome,
     pub results: Results,
     pub tripped: BTreeSet<(String, Mark)>,
+    /// Who came by each probe of each file.
+    pub hits: BTreeMap<String, BTreeMap<usize, Witnesses>>,
+    /// The probes on the lines that a compiler complained of.
+    pub refused: BTreeSet<Site>,
     /// The files whose tokens showed.
     pub shown: BTreeSet<String>,
     /// Which of the changed files were opened; `None` where the system does not tell.
     pub opened: Option<BTreeSet<String>>,
     /// The last lines of the output.
     pub ending: String,
+    pub seconds: f64,
 }
 
 impl Trial {
     pub fn of(start: Start) -> Self {
         Self { start, ..Self::default() }
+    }
+
+    /// The verify run, when it was made on that tree.
+    pub fn verify(start: Start) -> Self {
+        Self { strict: true, ..Self::of(start) }
+    }
+
+    pub fn probes(&self) -> BTreeSet<Site> {
+        let each = self.plants.iter().flat_map(|(path, plant)| match plant {
+            Plant::Wires { probes, .. } => probes.iter().map(|number| (path.clone(), *number)).collect(),
+            Plant::Raise | Plant::Inert | Plant::Break | Plant::Blank => Vec::new(),
+        });
+        each.collect()
     }
 
     /// Head with the same plant in each of `paths`, which may end at its first failure.
@@ -108,6 +134,7 @@ impl Trial {
     pub fn control(&self) -> Control {
         match (self.start, self.plants.values().next()) {
             _ if !self.on.is_empty() => Control::Canary,
+            _ if self.mutant.is_some() => Control::Mutant,
             (Start::Base, _) => Control::Base,
             (Start::OldSource, _) => Control::Before,
             (Start::OldChecks, _) => Control::OldChecks,
@@ -148,8 +175,12 @@ impl Outcome {
 impl Done {
     /// A trial that printed nothing, and tripped no wire.
     pub fn bare(trial: Trial, outcome: Outcome) -> Self {
-        let (results, tripped, shown, ending) = Default::default();
-        Self { trial, outcome, results, tripped, shown, opened: None, ending }
+        let (results, tripped, hits, refused, shown, ending) = Default::default();
+        Self { trial, outcome, results, tripped, hits, refused, shown, opened: None, ending, seconds: 0.0 }
+    }
+
+    pub fn witnesses(&self, path: &str, probe: usize) -> Option<&Witnesses> {
+        self.hits.get(path)?.get(&probe)
     }
 
     pub fn passed(&self) -> bool {

@@ -12,7 +12,7 @@ use proofrun_receipt::CommandRun;
 use crate::request::{Error, Request, Result, Verify};
 
 /// How much of a failing command's output is kept for the receipt and the repair prompt.
-const TAIL_BYTES: u64 = 12_000;
+const TAIL_BYTES: usize = 12_000;
 /// How much is read from each end of a run's output.
 const READ: u64 = 32 << 20;
 
@@ -56,14 +56,19 @@ impl Verify {
             Exit::Lost | Exit::NotStarted(_) => return Err(Error::Unobserved(ended.exit)),
             exit => exit.code(),
         };
+        let output = output(job)?;
+        let results = read_results(&output, &[]);
+        let condensed = || toolings().fold(output.clone(), |output, tooling| (tooling.condense)(output));
+        let ending =
+            |text: String| text[text.ceil_char_boundary(text.len().saturating_sub(TAIL_BYTES))..].to_owned();
         let run = CommandRun {
             command: self.command.clone(),
             tree: tree.to_owned(),
             exit,
             seconds: ended.elapsed.as_secs_f64(),
-            output: if exit == Some(0) { String::new() } else { tail(&job.stdout(), TAIL_BYTES)? },
+            output: if exit == Some(0) { String::new() } else { ending(condensed()) },
         };
-        Ok((run, read_results(&output(job)?, &[])))
+        Ok((run, results))
     }
 }
 

@@ -7,6 +7,7 @@ use crate::form::{Dialect, Module};
 use crate::idioms::Idioms;
 use crate::imports::Imports;
 use crate::layout::Layout;
+use crate::mutation::Mutation;
 use crate::packages::Packages;
 use crate::planting::Planting;
 use crate::syntax::Syntax;
@@ -23,6 +24,7 @@ pub struct Language {
     pub idioms: &'static Idioms,
     pub syntax: &'static Syntax,
     pub planting: &'static Planting,
+    pub mutation: &'static Mutation,
     pub tooling: &'static Tooling,
     pub(crate) checkers: &'static Checkers,
     /// Without one, a file that shows signs of an agent's tools is a gap.

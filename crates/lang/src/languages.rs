@@ -16,6 +16,18 @@ impl Language {
         &crate::python::LANGUAGE,
     ];
 
+    /// The file and the line of each error that a compiler reported in `output`.
+    pub fn errors(&self, output: &str) -> Vec<(String, usize)> {
+        let errors = Regex::new(self.mutation.errors).expect("a valid pattern");
+        let output = uncoloured(output);
+        let places = errors.captures_iter(&output).map(|found| found.extract().1);
+        places
+            .filter_map(|[file, line]| {
+                Some((file.trim_start_matches(['.', '/']).to_owned(), line.parse().ok()?))
+            })
+            .collect()
+    }
+
     /// The language of a path, by its extension in any letter case.
     pub fn of(path: &str) -> Option<&'static Self> {
         Self::ALL.iter().copied().find(|language| language.layout.code.matches(path))
@@ -27,12 +39,16 @@ pub fn toolings() -> impl Iterator<Item = &'static Tooling> {
     Language::ALL.iter().map(|language| language.tooling).chain([&crate::other::tooling::TOOLING])
 }
 
+fn uncoloured(output: &str) -> std::borrow::Cow<'_, str> {
+    pattern!(r"\x1b\[[0-9;?]*[A-Za-z]|\r").replace_all(output, "")
+}
+
 /// What the runners and compilers said in one run of a command.
 pub fn read_results(output: &str, records: &[(String, String)]) -> Results {
     static BLAMES: std::sync::LazyLock<Vec<Regex>> = std::sync::LazyLock::new(|| {
         Language::ALL.iter().map(|it| Regex::new(it.planting.blames).expect("a valid pattern")).collect()
     });
-    let output = pattern!(r"\x1b\[[0-9;?]*[A-Za-z]|\r").replace_all(output, "");
+    let output = uncoloured(output);
     let mut results = Results::default();
     for language in Language::ALL {
         for runner in language.tooling.runners {

@@ -16,6 +16,7 @@ mod languages;
 mod layout;
 pub mod likeness;
 mod markers;
+pub mod mutation;
 mod other;
 pub mod packages;
 pub mod paths;
@@ -40,5 +41,5 @@ pub use reach::Reach;
 pub use role::{
     Clearance, Role, is_code, is_project_file, is_surely_test, is_test_helper, is_test_input, is_vendored,
 };
-pub use source::Source;
+pub use source::{CLOSURE, Source};
 pub use tree_sitter::{Node, Tree};

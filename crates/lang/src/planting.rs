@@ -1,17 +1,15 @@
-//! How tripwires, canaries and breaks are put into a language's files.
+//! How canaries and breaks are put into a language's files.
 //!
 //! A wire is a file that planted code creates when it runs, so it reports the same way under every
 //! runner. A second file switches it on. A tree with wires therefore has the same text whether its
 //! canaries fail or not, and no linter, formatter or build can tell the two apart.
 
-use crate::code::{Code, Edit, Function, Test};
+use crate::code::{Code, Edit, Test};
 
 /// What is added to a wire's path to name its switch.
 pub const SWITCH: &str = ".on";
 
 pub struct Planting {
-    /// Trips a wire when a function begins; `None` where that cannot be done.
-    pub tripwire: fn(&Code, &Function, &Wire) -> Option<Vec<Edit>>,
     /// Makes a test fail at its end when switched on, through an assertion of its own kind.
     pub canary: fn(&Code, &Test, &Canary) -> Vec<Edit>,
     /// What a file with any plant needs besides, such as a request that linters look away.

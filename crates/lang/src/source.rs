@@ -11,6 +11,9 @@ use crate::language::Language;
 use crate::paths::folder_of;
 use crate::planting::{Loading, Token};
 
+/// The name of a function that has none, and stands in no other.
+pub const CLOSURE: &str = "<closure>";
+
 pub struct Source {
     code: Code,
     pub language: &'static Language,
@@ -73,10 +76,10 @@ impl Source {
         self.language.syntax.gates.iter().any(|gate| self.text.contains(gate))
     }
 
-    /// The named functions that have a body, less those that belong to inline tests.
+    /// The functions that have a body, and a name or none around them, less those that belong to inline tests.
     pub fn functions(&self) -> Vec<Function<'_>> {
         let mut found = Vec::new();
-        self.collect(self.root(), "", &mut DefaultHasher::new(), &mut found);
+        self.collect(self.root(), ("", false), &mut DefaultHasher::new(), &mut found);
         found.sort_by_key(|function| function.item.node.start_byte());
         found
     }
@@ -84,7 +87,7 @@ impl Source {
     fn collect<'a>(
         &'a self,
         node: Node<'a>,
-        scope: &str,
+        (scope, in_function): (&str, bool),
         hash: &mut DefaultHasher,
         found: &mut Vec<Function<'a>>,
     ) {
@@ -97,17 +100,18 @@ impl Source {
             if (syntax.inline.is_test)(self, &item) {
                 continue;
             }
-            let name = (syntax.name)(self, &item).map(|name| format!("{scope}{name}"));
+            let is_function = syntax.functions.contains(&item.node.kind());
+            let closure = || (is_function && !in_function).then(|| CLOSURE.to_owned());
+            let name = (syntax.name)(self, &item).or_else(closure).map(|name| format!("{scope}{name}"));
             let inner = name.as_ref().map(|name| format!("{name}."));
             let inner = inner.as_deref().unwrap_or(scope);
-            let is_function = syntax.functions.contains(&item.node.kind());
             match name.zip(item.node.child_by_field_name("body")).filter(|_| is_function) {
                 Some((name, body)) => {
                     let mut own = DefaultHasher::new();
-                    self.collect(item.node, inner, &mut own, found);
+                    self.collect(item.node, (inner, true), &mut own, found);
                     found.push(Function { name, item, body, fingerprint: own.finish() });
                 }
-                None => self.collect(item.node, inner, hash, found),
+                None => self.collect(item.node, (inner, in_function), hash, found),
             }
         }
         hash.write_u8(0);
@@ -284,12 +288,10 @@ mod tests {
         for (path, text, names) in SAMPLES {
             for text in [(*text).to_owned(), text.replace('\n', "\r\n")] {
                 let source = parse(path, &text);
-                let (tests, functions) = (source.tests(), source.functions());
+                let tests = source.tests();
                 assert_eq!(tests.iter().map(|test| &*test.name).collect::<Vec<_>>().join(" "), *names);
-                let tripwire = |f| (source.language.planting.tripwire)(&source, f, &wire("a")).unwrap();
                 for planted in [
                     source.planted(canaries(&source, &tests)),
-                    source.planted(functions.iter().flat_map(tripwire).collect()),
                     source.failing(&Token("proofrunproofrun".into()), true),
                 ] {
                     assert!(planted != text && parse(path, &planted).first_error().is_none(), "{planted}");

@@ -18,12 +18,16 @@ pub struct Tooling {
     /// Whether a line of a recipe, which is a program and has no keys, only lists a dependency.
     pub is_listing: fn(&str, &str) -> bool,
     pub runners: &'static [&'static Runner],
+    /// Whether a trial can tell the runners which tests to run.
+    pub selects: bool,
     /// Files that trials find in the folder of hooks, by name.
     pub hooks: &'static [(&'static str, &'static str)],
     /// Turns off the caches of test results, for the verify run and for trials. The path is a folder
     /// that holds the files of `settings`.
     pub uncache: fn(&mut Variables, &Path),
     pub settings: &'static [(&'static str, &'static str)],
+    /// The output of a failed run, less what `uncache` made it print of the tests that passed.
+    pub condense: fn(String) -> String,
     /// Whether output shows that a result came from a cache all the same.
     pub is_replay: fn(&str) -> bool,
     /// Whether output shows that a recipe or a program was not there to be run.
@@ -59,6 +63,8 @@ pub struct Tooling {
     pub inner_caches: Patterns,
     /// The caches of tools that track their own inputs, which may stay from one trial to the next.
     pub warm: Patterns,
+    /// Those of them that stand beside their sources, and cannot tell two edits in one second apart.
+    pub beside: &'static [&'static str],
 }
 
 impl Tooling {
@@ -68,9 +74,11 @@ impl Tooling {
         manifests: &[],
         is_listing: |_, _| false,
         runners: &[],
+        selects: false,
         hooks: &[],
         uncache: |_, _| {},
         settings: &[],
+        condense: |output| output,
         is_replay: |_| false,
         is_unstarted: |_| false,
         steer: |_, _, _| {},
@@ -90,6 +98,7 @@ impl Tooling {
         cache_marks: &[],
         inner_caches: Patterns::new(""),
         warm: Patterns::new(""),
+        beside: &[],
     };
 }
 
@@ -134,10 +143,14 @@ pub struct Steering<'a> {
     /// The only test files that need to run, and the names of their tests; empty for all.
     pub files: &'a BTreeSet<String>,
     pub names: &'a BTreeSet<String>,
+    /// Whether the other tests of those files may be left out too.
+    pub by_name: bool,
     /// Whether the first failure may end the run.
     pub bail: bool,
     /// Whether to get past linters, formatters and coverage floors.
     pub lift: bool,
+    /// Whether a step that only checks types has anything to say.
+    pub types: bool,
 }
 
 /// The environment of a command.

@@ -103,6 +103,14 @@ pub struct JudgedFunction {
     pub reason: Option<Unjudged>,
 }
 
+impl JudgedFunction {
+    pub fn has_run(&self) -> bool {
+        self.level <= Depth::Executed
+            || self.reason == Some(Unjudged::NothingToMutate)
+            || !self.witnesses.is_empty()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Depth {
@@ -140,7 +148,8 @@ pub struct Lines {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Survivor {
     pub source_ref: Location,
-    pub function: String,
+    /// Null for code that runs as its file is loaded.
+    pub function: Option<String>,
     pub original: String,
     pub mutant: String,
     /// Whether any test ran that code.

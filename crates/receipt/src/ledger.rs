@@ -62,6 +62,7 @@ reasons! {
     NotReproducible,
     NoTestsRan,
     NotChecked,
+    NotTested,
     NotExecuted,
     IgnoredEdit,
     OverBudget,

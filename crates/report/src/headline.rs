@@ -1,11 +1,16 @@
 //! The verdict and its main reason, in one line.
 
-use proofrun_receipt::{Basis, Level, NodeState, Receipt, RunSummary, Verdict, count, list, name_of};
+use proofrun_receipt::{
+    Basis, Level, NodeState, Receipt, RunSummary, Strength, Verdict, count, list, name_of,
+};
 
 use crate::words::{ending, open_gaps};
 
 pub(crate) fn headline(receipt: &Receipt) -> String {
     match receipt.verdict {
+        Some(Verdict::Passed) if receipt.checked.evidence.iter().any(|it| it.strength == Strength::Weak) => {
+            format!("Passed, but {}", why_passed(receipt))
+        }
         Some(Verdict::Passed) => format!("Passed: {}", why_passed(receipt)),
         Some(Verdict::Failed) => format!("Failed: {}", why_failed(receipt)),
         Some(Verdict::Review) => format!("Needs review: {}", findings_at(receipt, Level::Review)),

@@ -1,10 +1,12 @@
-//! The receipt as SARIF 2.1.0: a result for each finding, each gap and a failed command.
+//! The receipt as SARIF 2.1.0: a result for each finding, each gap, each survivor and a failed command.
 
 use std::collections::BTreeSet;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use proofrun_receipt::{Level, Location, Receipt, name_of};
 use serde_json::{Value, json};
+
+use crate::wording::mutants;
 
 /// What a path must not hold as a relative URI.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'/');
@@ -64,7 +66,11 @@ pub fn sarif(receipt: &Receipt) -> Value {
             gap.accepted_by.as_ref(),
         )
     });
-    let results: Vec<_> = failed.chain(findings).chain(gaps).collect();
+    let survivors = checked.evidence.iter().flat_map(|evidence| &evidence.survivors).map(|survivor| {
+        let message = format!("No test notices {} ({})", mutants::edit(survivor), mutants::hint(survivor));
+        result("survivor", "note", &message, &survivor.source_ref, None)
+    });
+    let results: Vec<_> = failed.chain(findings).chain(gaps).chain(survivors).collect();
     let rules: BTreeSet<_> = results.iter().filter_map(|result| result["ruleId"].as_str()).collect();
     let rules: Vec<_> =
         rules.into_iter().map(|id| json!({"id": id, "shortDescription": {"text": id}})).collect();

@@ -7,10 +7,12 @@ use proofrun_receipt::{
     Answer, Checked, Gap, Level, NodeState, Receipt, RunSummary, Stage, WaitKind, count, list, name_of,
 };
 
+use crate::wording::mutants;
 use crate::{cost, elapsed, ending, plain, tally};
 
 /// How many items, or lines of output, fit a short form. The JSON receipt has them all.
 pub(crate) const MOST: usize = 12;
+const SURVIVORS: usize = 3;
 
 /// Its items are free of control characters, and not yet escaped for any format.
 pub(crate) struct Section {
@@ -51,6 +53,7 @@ pub(crate) fn sections(receipt: &Receipt) -> Vec<Section> {
         );
     }
     page.section("Evidence", evidence(receipt));
+    page.section("Unnoticed", survivors(checked));
     if let Some(run) = checked.command.as_ref().filter(|run| !run.passed()) {
         let lines: Vec<_> = run.output.trim_end().lines().collect();
         page.section("Output", [lines[lines.len().saturating_sub(MOST)..].join("\n")]);
@@ -104,6 +107,18 @@ fn evidence(receipt: &Receipt) -> Vec<String> {
         }));
     }
     lines
+}
+
+/// The most telling of the wrong versions that pass the tests.
+fn survivors(checked: &Checked) -> impl Iterator<Item = String> {
+    let all = checked.evidence.as_ref().map_or(&[][..], |evidence| &evidence.survivors);
+    let lines = all
+        .iter()
+        .take(SURVIVORS)
+        .map(|it| one_line(&format!("{}  {}  ({})", it.source_ref, mutants::edit(it), mutants::hint(it))));
+    lines.chain(
+        (all.len() > SURVIVORS).then(|| format!("and {} more; --json lists them all", all.len() - SURVIVORS)),
+    )
 }
 
 fn findings(checked: &Checked, level: Level) -> impl Iterator<Item = String> {

@@ -22,7 +22,7 @@ pub fn before<'a>(
         reading.files.iter().filter(|it| it.old_checks.is_some() || it.role.is_test()).peekable();
     let trial = match (reading.source_changed(), checks.peek()) {
         (false, _) => return Ok(None),
-        (true, None) => Trial::of(Start::Base),
+        (true, None) => base.trial.clone(),
         (true, Some(_)) => {
             let is_placed = base.passed() || !base.failed().is_empty();
             let selects = is_placed && checks.all(|file| file.deleted || vital.contains(&file.path));

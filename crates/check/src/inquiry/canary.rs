@@ -172,7 +172,7 @@ impl Canaries {
         let mut trial = Trial { on: twins.keys().cloned().collect(), ..Trial::of(Start::Base) };
         for (path, _) in twins.keys() {
             let tests = trial.on.iter().filter(|twin| twin.0 == *path).map(|twin| twin.1).collect();
-            trial.plants.insert(path.clone(), Plant::Wires { source: false, tests });
+            trial.plants.insert(path.clone(), Plant::Wires { probes: BTreeSet::new(), tests });
         }
         trial.only = trial.plants.keys().cloned().collect();
         if twins.is_empty() {

@@ -3,8 +3,8 @@
 use proofrun_git::Side;
 use proofrun_lang::Role;
 use proofrun_lang::results::Status;
-use proofrun_receipt::How;
-use proofrun_receipt::trials::{Checked, Doubt, Fate, Free};
+use proofrun_receipt::trials::{Checked, Doubt, Free};
+use proofrun_receipt::{How, JudgedFunction};
 
 use super::canary::{Canaries, name, reported};
 use super::clean::Clean;
@@ -55,15 +55,15 @@ pub fn entry(standing: &Standing, file: &File, old_checks: Option<&Doubt>, silen
 }
 
 fn judged(standing: &Standing, file: &File, old_checks: Option<&Doubt>, silenced: bool) -> Entry {
-    let (Standing { canaries, sabotaged, saboteur }, path) = (standing, file.path.as_str());
+    let (Standing { canaries, functions, sabotaged, saboteur }, path) = (standing, file.path.as_str());
     let (reading, clean) = (saboteur.reading, saboteur.clean);
     if let Some(doubt) = old_checks.filter(|_| file.old_checks.is_some()) {
         return Err(doubt.clone());
     }
     let noticed = sabotaged.get(path).cloned().transpose()?;
     if let Some(noticed) = noticed.filter(|_| file.old_source.is_some()) {
-        let functions = clean.functions(reading, path);
-        let how = if functions.iter().any(|it| it.fate == Fate::Ran) { How::Executed } else { How::Loaded };
+        let functions = Vec::from_iter(functions.get(path).into_iter().flatten().cloned());
+        let how = if functions.iter().any(JudgedFunction::has_run) { How::Executed } else { How::Loaded };
         return Ok((how, Checked::Broken { in_group: noticed.in_group, functions }));
     }
     if file.role == Role::Test && !has_canary(clean, path) {

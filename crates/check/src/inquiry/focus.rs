@@ -28,7 +28,7 @@ pub struct Focus {
 pub fn focus(reading: &Reading, base: &Done) -> Focus {
     let failed = Vec::from_iter(base.results.with(Status::is_failure).map(|(_, case)| case));
     let fails = |name: &str| !name.is_empty() && failed.iter().any(|case| case.leaf == name);
-    let others = reading.nearest().iter().take(MOST);
+    let others = reading.nearest().iter().map(|it| &it.path).take(MOST);
     let unplaced = others.clone().take_while(|_| failed.iter().any(|case| case.file.is_none()));
     let holders =
         unplaced.filter(|path| reading.tests(Side::Head, path).iter().any(|test| fails(&test.name)));
@@ -58,7 +58,7 @@ pub fn focus(reading: &Reading, base: &Done) -> Focus {
 
 /// A sample of every test file, and of every script that the command runs.
 pub fn everywhere(reading: &Reading) -> Chosen {
-    let files = reading.nearest().iter().take(MOST).chain(&reading.reach.setup);
+    let files = reading.nearest().iter().map(|it| &it.path).take(MOST).chain(&reading.reach.setup);
     let chosen = files.map(|path| (path.clone(), sample(reading.tests(Side::Head, path).len()).collect()));
     chosen.filter(|(_, tests): &(_, BTreeSet<_>)| !tests.is_empty()).collect()
 }

@@ -22,8 +22,8 @@ pub enum OldChecks<'a> {
 }
 
 /// A floor or a linter keeps its say only if its settings may have changed.
-pub fn first_trial(reading: &Reading) -> Option<Trial> {
-    let trial = Trial { strict: reading.setup_changed(), ..Trial::of(Start::OldChecks) };
+pub fn first_trial(reading: &Reading, only: &BTreeSet<String>) -> Option<Trial> {
+    let trial = Trial { strict: reading.setup_changed(), only: only.clone(), ..Trial::of(Start::OldChecks) };
     reading.edited_checks().next().map(|_| trial)
 }
 
@@ -33,8 +33,9 @@ pub fn old_checks<'a>(
     record: &Record<'a>,
     base: &Done,
     has_runner: bool,
+    only: &BTreeSet<String>,
 ) -> Result<OldChecks<'a>, Doubt> {
-    let Some(mut trial) = first_trial(reading) else { return Ok(OldChecks::NothingToHold) };
+    let Some(mut trial) = first_trial(reading, only) else { return Ok(OldChecks::NothingToHold) };
     let had_tests = !reading.test_files(Side::Base).is_empty();
     // A selection of several can fail whole over one new name, and hide an old test that would fail.
     let selections =

@@ -26,6 +26,12 @@ pub struct Record<'a> {
 #[derive(Clone, Copy)]
 pub struct Seen<'a>(usize, &'a Done);
 
+impl Seen<'_> {
+    pub fn place(&self) -> usize {
+        self.0
+    }
+}
+
 impl Deref for Seen<'_> {
     type Target = Done;
 
@@ -51,7 +57,10 @@ impl<'a> Record<'a> {
             let (a, failed) = (&bad.trial, bad.failed());
             for other in done {
                 let b = &other.trial;
-                if (a.start, &a.keep, &a.plants, &a.on) == (b.start, &b.keep, &b.plants, &b.on) {
+                // A test that fails without those before it in its file is not flaky.
+                if (a.start, &a.keep, &a.plants, &a.on, &a.mutant, &a.names)
+                    == (b.start, &b.keep, &b.plants, &b.on, &b.mutant, &b.names)
+                {
                     let all_passed = a == b && other.passed();
                     let passed =
                         |id: &&&TestId| all_passed || other.results.status(id) == Some(Status::Passed);
@@ -70,6 +79,15 @@ impl<'a> Record<'a> {
             wanted.push(trial.clone());
         }
         found.map(|(place, done)| Seen(place, done)).ok_or(Doubt::OverBudget(None))
+    }
+
+    /// The result, if it is there. It is not wanted.
+    pub fn known(&self, trial: &Trial) -> Option<Seen<'a>> {
+        self.done
+            .iter()
+            .enumerate()
+            .find(|(_, done)| done.trial == *trial)
+            .map(|(place, done)| Seen(place, done))
     }
 
     pub fn first(&self, trial: &Trial) -> Result<Seen<'a>, Doubt> {

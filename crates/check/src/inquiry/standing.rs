@@ -1,11 +1,12 @@
 //! What the command is good for: whether it can fail, and whether it runs the project's tests.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use proofrun_git::Side;
 use proofrun_lang::imports::Files;
 use proofrun_lang::paths::extension;
 use proofrun_lang::{Language, Role, is_code};
+use proofrun_receipt::JudgedFunction;
 use proofrun_receipt::trials::Doubt;
 
 use super::canary::Canaries;
@@ -19,6 +20,8 @@ const MOST: usize = 300;
 pub struct Standing<'i, 'a> {
     pub saboteur: &'i Saboteur<'i, 'a>,
     pub canaries: &'i Canaries,
+    /// The changed functions of each source file.
+    pub functions: &'i BTreeMap<&'i str, Vec<JudgedFunction>>,
     pub sabotaged: &'i Sabotaged<'i>,
 }
 

@@ -4,6 +4,7 @@
 //! into the person's tree, and every tree is laid by undoing whatever the last run left, so a check
 //! that was killed needs no cleaning up.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
@@ -107,6 +108,13 @@ impl Copy {
     /// so builds stay incremental.
     pub fn lay(&mut self, site: &Site, overlay: &Overlay) -> Result<()> {
         let (tree, git_dir) = (self.tree(site, overlay)?, self.root.join(".git"));
+        let edited = self.git(site, &["diff-index", "--cached", "--name-only", "-z", &tree]).fields();
+        // The index of an earlier check may name objects that are gone, and then all has to go.
+        let edited = edited.or_else(|_| self.git(site, &["ls-files", "-z"]).fields())?;
+        for folder in BTreeSet::from_iter(edited.iter().map(|path| self.root.join(folder_of(path)))) {
+            let mut caches = toolings().flat_map(|tooling| tooling.beside);
+            caches.try_for_each(|cache| remove(&folder.join(cache)))?;
+        }
         self.git(site, &["read-tree", "--reset", "-u", &tree]).text()?;
         for litter in self.git(site, &["ls-files", "-z", "--others", "--directory"]).fields()? {
             self.sweep(site, litter.trim_end_matches('/'))?;

@@ -13,12 +13,13 @@ use std::time::{Duration, Instant};
 use proofrun_git::Change;
 use proofrun_lang::imports::Files;
 use proofrun_lang::results::Results;
-use proofrun_receipt::CommandRun;
 use proofrun_receipt::node::Activity;
 use proofrun_receipt::trials::{Control, Doubt, Unusable};
+use proofrun_receipt::{Bar, CommandRun, Location};
 
 use self::copy::Copy;
-use self::kept::{Company, Kept};
+use self::kept::Company;
+pub use self::kept::Kept;
 use self::run::Run;
 use self::site::Site;
 use crate::inquiry::{Judgement, judge, plan};
@@ -29,6 +30,8 @@ use crate::trial::{Cause, Done, Outcome, Start, Trial};
 const LEAST_BUDGET: Duration = Duration::from_secs(300);
 /// A trial may take this long even when the first was quick.
 const LEAST_PATIENCE: Duration = Duration::from_secs(60);
+/// A mutant hangs when it takes this many times as long as the clean trial, and at least this long.
+const HANG: (f64, Duration) = (5.0, Duration::from_secs(10));
 /// A quicker command gains less from a second copy than that costs.
 const WORTH_A_POOL: Duration = Duration::from_secs(3);
 const LARGEST_POOL: usize = 3;
@@ -41,6 +44,8 @@ pub struct Lab<'a> {
     salt: String,
     /// The longest that one run may take, so that a hang does not use up the whole budget.
     patience: Option<Duration>,
+    /// The seconds of the longest clean trial.
+    longest: f64,
     /// How many times the command ran.
     pub trials: usize,
 }
@@ -54,19 +59,19 @@ impl<'a> Lab<'a> {
     ) -> Result<Self> {
         let site = Site::open(request, change, &reading.reach)?;
         let (copies, salt) = (vec![Copy::open(&site, 0)?], RandomState::new().hash_one(0).to_string());
-        Ok(Self { site, reading, verify, copies, salt, patience: None, trials: 0 })
+        Ok(Self { site, reading, verify, copies, salt, patience: None, longest: 0.0, trials: 0 })
     }
 
     /// The verify run, for a head that is not checked out.
     pub fn verify(&mut self) -> Result<(CommandRun, Results)> {
-        let trial = Trial { strict: true, ..Trial::default() };
+        let trial = Trial::verify(Start::Head);
         let run = Run::new(&self.site, &self.copies[0], self.reading, self.verify, trial, &self.salt)?;
         run.lay(&self.site, &mut self.copies[0])?;
         self.verify.record(self.site.request.runner, &run.job, self.site.request.head)
     }
 
     /// Runs trials until the plan has no more or the budget is spent. The verify run `took` so long.
-    pub fn examine(&mut self, took: Duration) -> Result<Judgement> {
+    pub fn examine(&mut self, bar: Bar, took: Duration, results: &Results) -> Result<Judgement> {
         let (reading, request, started) = (self.reading, self.site.request, Instant::now());
         let leads_home = |text: &str| self.copies[0].relocation.apply(text) != text;
         if let Some(path) =
@@ -76,23 +81,27 @@ impl<'a> Lab<'a> {
             return Ok(Judgement { entries, ..Judgement::default() });
         }
         let budget = request.options.controls_budget.unwrap_or((took * 10).max(LEAST_BUDGET));
-        let kept = Kept::new(
-            &self.site.home,
-            request,
-            &self.verify.command,
-            &self.site.folder,
-            &self.site.fingerprint(),
-        );
+        let (kept, carried) = (Kept::new(request, &self.verify.command)?, self.site.fingerprint());
         let cores = std::thread::available_parallelism().map_or(1, usize::from).min(LARGEST_POOL);
         let mut company = if took >= WORTH_A_POOL && cores > 1 { kept.company() } else { Company::Alone };
-        let mut done = kept.read();
+        let verified =
+            Done { results: results.clone(), ..Done::bare(Trial::verify(Start::Head), Outcome::Passed) };
+        let mut done = Vec::from_iter([verified].into_iter().chain(kept.read(&carried)));
         loop {
-            let mut trials = plan(reading, &done);
+            let mut trials = plan(reading, bar, &done);
             if trials.is_empty() || started.elapsed() >= budget {
                 break;
             }
-            let is_clean = |it: &Done| it.trial.control() == Control::Clean && it.passed();
-            if company == Company::Untried && trials.len() > 1 && done.iter().any(is_clean) {
+            let is_clean =
+                |it: &Done| it.trial.control() == Control::Clean && it.passed() && !it.trial.strict;
+            // A mutant runs alone, since it is noticed by any failure and by being slow.
+            let others = trials.iter().take_while(|it| it.mutant.is_none()).count();
+            trials.truncate(others.max(1));
+            self.longest = done.iter().filter(|it| is_clean(it)).map(|it| it.seconds).fold(0.0, f64::max);
+            if company == Company::Untried
+                && trials.len() > 1
+                && done.iter().any(|it| is_clean(it) && it.trial.only.is_empty())
+            {
                 let twins = self.run(vec![Trial::default(); cores], started, budget)?;
                 let is_safe = twins.len() == cores && twins.iter().all(Done::passed);
                 kept.set_company(is_safe)?;
@@ -112,11 +121,10 @@ impl<'a> Lab<'a> {
                 done.extend(new);
             }
         }
-        let mut judgement = judge(reading, &done);
-        kept.write(&done, !judgement.tests.flaky.is_empty())?;
-        for doubt in
-            judgement.entries.iter_mut().filter_map(|entry| entry.as_mut().err()).chain(&mut judgement.doubts)
-        {
+        let mut judgement = judge(reading, bar, &done);
+        kept.write(&done, &carried, !judgement.evidence.tests.flaky.is_empty())?;
+        let doubts = judgement.entries.iter_mut().filter_map(|entry| entry.as_mut().err());
+        for doubt in doubts.chain(&mut judgement.doubts) {
             if let Doubt::OverBudget(spent) = doubt {
                 *spent = Some(budget);
             } else if let Doubt::FailsInCopy { left_out, .. } = doubt {
@@ -136,10 +144,12 @@ impl<'a> Lab<'a> {
         for (trial, copy) in trials.into_iter().zip(&mut self.copies) {
             let mut run = Run::new(site, copy, self.reading, self.verify, trial, &self.salt)?;
             run.lay(site, copy)?;
+            let hang = Duration::from_secs_f64(self.longest * HANG.0).max(HANG.1);
+            let patience = if run.trial.mutant.is_some() { hang } else { patience };
             run.job.timeout = patience.min(budget.saturating_sub(started.elapsed()));
             if !run.job.timeout.is_zero() {
                 self.trials += 1;
-                (site.request.progress)(activity(self.trials, &run.trial));
+                (site.request.progress)(activity(self.reading, self.trials, &run.trial));
                 runs.push((run, &*copy));
             }
         }
@@ -152,8 +162,9 @@ impl<'a> Lab<'a> {
             joined.collect::<Result<Vec<_>>>()
         })?;
         let mut all = Vec::new();
-        for (done, elapsed) in ended {
-            if done.passed() {
+        for done in ended {
+            let elapsed = Duration::from_secs_f64(done.seconds);
+            if done.passed() && done.trial.only.is_empty() && done.trial.names.is_empty() {
                 self.patience = self.patience.max(Some((elapsed * 10).max(LEAST_PATIENCE).max(budget / 4)));
             }
             let is_cut = done.outcome == Outcome::Unusable(Unusable::TimedOut) && started.elapsed() >= budget;
@@ -163,7 +174,10 @@ impl<'a> Lab<'a> {
     }
 }
 
-fn activity(number: usize, trial: &Trial) -> Activity {
-    let (control, paths) = (trial.control(), trial.plants.keys().chain(&trial.keep).cloned().collect());
+fn activity(reading: &Reading, number: usize, trial: &Trial) -> Activity {
+    let (control, planted) = (trial.control(), trial.plants.keys().chain(&trial.keep).cloned().collect());
+    let place =
+        |(path, number): &(String, usize)| Location::line(path, reading.probed(path).probes[*number].line);
+    let paths = trial.mutant.as_ref().map_or(planted, |site| vec![place(site).to_string()]);
     Activity::Trial { number, control, paths, canaries: trial.on.len(), at_base: trial.start == Start::Base }
 }

@@ -1,10 +1,10 @@
 //! One trial in one copy: the job that runs it, and the reading of what it left.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
+use proofrun_git::Side;
 use proofrun_lang::planting::SWITCH;
 use proofrun_lang::tooling::{Steering, Variables};
 use proofrun_lang::{read_results, toolings};
@@ -17,8 +17,9 @@ use super::site::Site;
 use crate::overlay::{Overlay, overlay};
 use crate::reading::Reading;
 use crate::request::{Error, Result, Verify};
-use crate::trial::{Done, Mark, Outcome, Trial};
+use crate::trial::{Done, Mark, Outcome, Plant, Trial};
 use crate::verify::output;
+use crate::witness;
 
 /// A trial that is ready to run, on any thread.
 pub struct Run {
@@ -27,6 +28,7 @@ pub struct Run {
     overlay: Overlay,
     /// The changed files that no wire reports on.
     watched: Vec<String>,
+    test_files: Vec<String>,
 }
 
 fn emptied(folder: PathBuf) -> Result<PathBuf> {
@@ -52,8 +54,14 @@ impl Run {
             if matches!(mark, Mark::Reached(number) if trial.on.contains(&(path.clone(), *number))) {
                 fs::write(wires.join(format!("{name}{SWITCH}")), "")?;
             }
+            if let Some((_, number)) =
+                trial.mutant.as_ref().filter(|it| *mark == Mark::Probed && it.0 == *path)
+            {
+                fs::write(wires.join(format!("{name}{SWITCH}")), number.to_string())?;
+            }
         }
-        let tests = trial.only.iter().map(|path| reading.tests(overlay.side, path));
+        let sides = trial.only.iter().flat_map(|path| [Side::Base, Side::Head].map(|side| (side, path)));
+        let tests = sides.map(|(side, path)| reading.tests(side, path));
         let names =
             tests.flat_map(|tests| Vec::from_iter(tests.iter().map(|test| test.name.clone()))).collect();
         let steering = Steering {
@@ -64,9 +72,11 @@ impl Run {
             records: &records,
             caches: &site.home,
             files: &trial.only,
-            names: &names,
+            names: if trial.names.is_empty() { &names } else { &trial.names },
+            by_name: !trial.names.is_empty(),
             bail: trial.bail,
             lift: !trial.strict,
+            types: trial.strict || !trial.plants.values().any(|plant| matches!(plant, Plant::Wires { .. })),
         };
         fs::write(hooks.join("trial.json"), serde_json::to_vec(&steering).map_err(std::io::Error::from)?)?;
         for tooling in toolings() {
@@ -94,7 +104,13 @@ impl Run {
 
         let unwired =
             reading.files.iter().filter(|file| !file.deleted && !trial.plants.contains_key(&file.path));
-        Ok(Self { watched: unwired.map(|file| file.path.clone()).collect(), trial, job, overlay })
+        Ok(Self {
+            watched: unwired.map(|file| file.path.clone()).collect(),
+            test_files: reading.test_files(Side::Head).to_vec(),
+            trial,
+            job,
+            overlay,
+        })
     }
 
     pub fn lay(&self, site: &Site, copy: &mut Copy) -> Result<()> {
@@ -102,8 +118,8 @@ impl Run {
         Ok(fs::create_dir_all(&self.job.cwd)?)
     }
 
-    /// Runs it in `copy`, where it was laid, and says how long that took.
-    pub fn run(self, site: &Site, copy: &Copy) -> Result<(Done, Duration)> {
+    /// Runs it in `copy`, where it was laid.
+    pub fn run(self, site: &Site, copy: &Copy) -> Result<Done> {
         let files = Vec::from_iter(self.watched.iter().map(|path| copy.root.join(path)));
         let (ended, opened) = opened_during(&files, || site.request.runner.run(&self.job));
         let Ended { exit, elapsed } = ended?;
@@ -124,25 +140,34 @@ impl Run {
         records.sort();
         let output = output(&self.job)?.replace(&root, "");
         let results = read_results(&output, &records);
+        let refused = if code == Ok(0) { BTreeSet::new() } else { self.overlay.refused(&output) };
         let Overlay { wires, tokens, .. } = self.overlay;
         let outcome =
             code.map_or_else(Outcome::Unusable, |code| Outcome::of(code, &output, &results, &tokens));
         let is_shown =
             |token: &str| output.contains(token) || records.iter().any(|(_, text)| text.contains(token));
-        let tripped = wires.into_iter().filter(|(name, _)| copy.home.join("wires").join(name).exists());
+        let wire = |name: &String| copy.home.join("wires").join(name);
+        let tripped = Vec::from_iter(wires.into_iter().filter(|(name, _)| wire(name).exists()));
+        let mut hits = BTreeMap::new();
+        for (name, (path, _)) in tripped.iter().filter(|(_, (_, mark))| *mark == Mark::Probed) {
+            let lines = String::from_utf8_lossy(&fs::read(wire(name))?).replace(&root, "");
+            hits.insert(path.clone(), witness::read(&lines, &results, &self.test_files));
+        }
         let opened = opened.map(|opened| self.watched.into_iter().zip(opened).filter(|(_, opened)| *opened));
         let mut last =
             Vec::from_iter(output.lines().rev().map(str::trim).filter(|line| !line.is_empty()).take(3));
         last.reverse();
-        let done = Done {
-            tripped: tripped.map(|(_, wire)| wire).collect(),
+        Ok(Done {
+            seconds: elapsed.as_secs_f64(),
+            hits,
+            refused,
+            tripped: tripped.into_iter().map(|(_, wire)| wire).collect(),
             shown: tokens.iter().filter(|(_, token)| is_shown(token)).map(|(path, _)| path.clone()).collect(),
             opened: opened.map(|opened| BTreeSet::from_iter(opened.map(|(path, _)| path))),
             ending: proofrun_receipt::clip(&last.join(" | "), 300).into_owned(),
             trial: self.trial,
             outcome,
             results,
-        };
-        Ok((done, elapsed))
+        })
     }
 }

@@ -43,9 +43,7 @@ impl<'a> Site<'a> {
     pub fn open(request: &'a Request<'a>, change: &'a Change, reach: &Reach) -> Result<Self> {
         let repo = request.repo;
         let original = repo.root().canonicalize()?;
-        // Worktrees of one repository share a site; a folder outside git has a git folder for each run.
-        let identity = if original.join(".git").exists() { repo.common_dir() } else { &original };
-        let home = request.cache.join(digest(identity.as_os_str().as_bytes()));
+        let (identity, home) = (identity(request)?, home(request)?);
         let lock = lock(request, &home)?;
         let name = identity.ancestors().filter_map(Path::file_name).find(|name| *name != ".git");
 
@@ -109,6 +107,17 @@ impl<'a> Site<'a> {
         marks.sort_unstable();
         digest(marks.join("\n"))
     }
+}
+
+/// Worktrees of one repository share a site; a folder outside git has a git folder for each run.
+fn identity(request: &Request) -> Result<PathBuf> {
+    let original = request.repo.root().canonicalize()?;
+    Ok(if original.join(".git").exists() { request.repo.common_dir().to_owned() } else { original })
+}
+
+/// The repository's folder in the cache.
+pub fn home(request: &Request) -> Result<PathBuf> {
+    Ok(request.cache.join(digest(identity(request)?.as_os_str().as_bytes())))
 }
 
 fn environments(request: &Request, reach: &Reach) -> Result<BTreeMap<String, String>> {

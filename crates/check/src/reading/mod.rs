@@ -6,6 +6,7 @@ mod file;
 pub mod free;
 mod manifest;
 mod nearness;
+mod probes;
 mod renames;
 mod roles;
 pub mod tree;
@@ -59,7 +60,8 @@ pub struct Reading<'a> {
     renamed: Renamed,
     declared: RefCell<Declarations>,
     test_files: [OnceCell<Vec<String>>; 2],
-    nearest: OnceCell<Vec<String>>,
+    nearest: OnceCell<Vec<nearness::Near>>,
+    probed: OnceCell<BTreeMap<String, Rc<probes::Probed>>>,
 }
 
 impl<'a> Reading<'a> {
@@ -79,6 +81,7 @@ impl<'a> Reading<'a> {
             declared: RefCell::default(),
             test_files: Default::default(),
             nearest: OnceCell::new(),
+            probed: OnceCell::new(),
             command,
             base,
             head,

@@ -2,6 +2,7 @@
 //! give it to `go list` as well, and change what a recipe gets from that.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use crate::code::pattern;
 use crate::results::{Printed, Results, Runner, Status};
@@ -11,14 +12,30 @@ pub static RUNNER: Runner = Runner { name: "go", hooks: &[], read };
 
 /// What a trial adds to `GOFLAGS`. The command's own flags win over these.
 pub fn flags(steering: &Steering) -> String {
-    let tests = steering.names.iter().filter(|name| pattern!(r"^Test\w*$").is_match(name));
-    let tests: String = tests.map(|name| format!("{name}|")).collect();
-    let only = if tests.is_empty() || tests.len() > 50_000 {
-        String::new()
-    } else {
-        format!(" -run=^({tests}Example.*|Fuzz.*)$")
-    };
-    format!("-v{only}{}", if steering.bail { " -failfast" } else { "" })
+    let tests = steering.names.iter().filter(|name| pattern!(r"^\w+$").is_match(name));
+    let mut tests = Vec::from_iter(tests.map(String::as_str));
+    // These are not among the tests that a file is known to hold.
+    tests.extend((!tests.is_empty() && !steering.by_name).then_some("Example.*|Fuzz.*"));
+    let only = Some(tests.join("|")).filter(|tests| (1..50_000).contains(&tests.len()));
+    let flags = [
+        only.map(|tests| format!("-run=^({tests})$")),
+        steering.bail.then(|| "-failfast".to_owned()),
+        (!steering.types).then(|| "-vet=off".to_owned()),
+    ];
+    Vec::from_iter(flags.into_iter().flatten()).join(" ")
+}
+
+/// Verbose output without the tests that passed or skipped, and without what they logged.
+pub fn condense(output: String) -> String {
+    let quiet = pattern!(r"--- (?:PASS|SKIP): (\S+) \(").captures_iter(&output);
+    let quiet = HashSet::<_>::from_iter(quiet.map(|found| found.extract::<1>().1[0]));
+    let mut is_quiet = false;
+    let kept = output.split_inclusive('\n').filter(|line| {
+        let marker = pattern!(r"^ *(===|---) [A-Z]+:? +(\S+)").captures(line);
+        is_quiet = marker.as_ref().map_or(is_quiet && line.starts_with(' '), |it| quiet.contains(&it[2]));
+        !is_quiet && marker.is_none_or(|marker| &marker[1] == "---")
+    });
+    kept.collect()
 }
 
 /// The line that an event of `go test -json` carries, or the line itself.
@@ -59,6 +76,13 @@ fn read(printed: &Printed, results: &mut Results) -> bool {
 #[cfg(test)]
 mod tests {
     use crate::results::tests::read;
+
+    #[test]
+    fn a_failure_is_not_drowned_by_the_tests_that_passed() {
+        let output = "=== RUN   TestB\n    b.go:1: wrong\n=== RUN   TestA\n    a.go:1: noise\n--- PASS: TestA (0.00s)\n\
+            --- FAIL: TestB (0.00s)\nFAIL\n";
+        assert_eq!(super::condense(output.into()), "    b.go:1: wrong\n--- FAIL: TestB (0.00s)\nFAIL\n");
+    }
 
     #[test]
     fn tests_belong_to_the_package_that_closes_them() {

@@ -6,6 +6,7 @@ mod go_test;
 mod idioms;
 mod imports;
 pub mod layout;
+mod mutation;
 mod packages;
 mod planting;
 mod syntax;
@@ -22,6 +23,7 @@ pub static LANGUAGE: Language = Language {
     idioms: &idioms::IDIOMS,
     syntax: &syntax::SYNTAX,
     planting: &planting::PLANTING,
+    mutation: &mutation::MUTATION,
     tooling: &tooling::TOOLING,
     checkers: &checkers::CHECKERS,
     dialect: Some(&form::DIALECT),

@@ -8,7 +8,7 @@ use crate::paths::{file_name, folder_of};
 use crate::syntax::{Choice, Chooses, Inline, Syntax, is_trailing_comma};
 
 pub static SYNTAX: Syntax = Syntax {
-    functions: &["function_declaration", "method_declaration"],
+    functions: &["function_declaration", "method_declaration", "func_literal"],
     name,
     find_tests,
     inline: Inline::NONE,

@@ -7,7 +7,10 @@ use crate::tooling::Tooling;
 pub static TOOLING: Tooling = Tooling {
     markers: &[("go.mod", "Go", "go test ./...")],
     runners: &[&go_test::RUNNER],
-    uncache: |variables, _| variables.append("GOFLAGS", " ", "-count=1"),
+    selects: true,
+    // Only the verbose form says how many tests ran.
+    uncache: |variables, _| variables.append("GOFLAGS", " ", "-count=1 -v"),
+    condense: go_test::condense,
     is_replay: |output| pattern!(r"(?m)^ok\s+\S+\s+\(cached\)").is_match(output),
     steer: |variables, steering, _| {
         variables.set("GOCACHE", steering.caches.join("go"));

@@ -7,6 +7,7 @@ mod imports;
 mod jest;
 pub mod layout;
 mod mocha;
+mod mutation;
 mod node;
 mod packages;
 mod planting;
@@ -25,6 +26,7 @@ pub static LANGUAGE: Language = Language {
     idioms: &idioms::IDIOMS,
     syntax: &syntax::SYNTAX,
     planting: &planting::PLANTING,
+    mutation: &mutation::MUTATION,
     tooling: &tooling::TOOLING,
     checkers: &checkers::CHECKERS,
     dialect: Some(&form::DIALECT),

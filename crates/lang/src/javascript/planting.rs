@@ -7,7 +7,6 @@ use crate::code::{Code, Edit, Item, Test, among, inside, is_bare_string, stateme
 use crate::planting::{Canary, Loading, Planting, Wire};
 
 pub static PLANTING: Planting = Planting {
-    tripwire: |_, function, wire| Some(open_with(function.body, &trip(wire))),
     canary,
     preamble: |code| {
         vec![code.header(
@@ -16,13 +15,7 @@ pub static PLANTING: Planting = Planting {
         )]
     },
     loading: Loading::Run {
-        first: |code, statement| {
-            let first = statements(code.root()).into_iter().find(|node| !is_bare_string(*node));
-            Edit::insert(
-                first.map_or(code.text.len(), |first| first.start_byte()),
-                format!("\n;{statement}\n"),
-            )
-        },
+        first,
         trip,
         raise: |token, live| {
             // A bundler would join two literals, and print the token in a mere warning.
@@ -54,16 +47,9 @@ fn trip(wire: &Wire) -> String {
     format!("void {};", is_on(wire))
 }
 
-/// Makes `statement` the first that `body` runs. An arrow's bare expression becomes a block.
-fn open_with(body: Node, statement: &str) -> Vec<Edit> {
-    if body.kind() != "statement_block" {
-        let opening = Edit::insert(body.start_byte(), format!("{{ {statement} return ("));
-        return vec![opening, Edit::insert(body.end_byte(), "); }")];
-    }
-    vec![match statements(body).into_iter().take_while(|node| is_bare_string(*node)).last() {
-        Some(directive) => Edit::insert(directive.end_byte(), format!(";{statement}")),
-        None => Edit::insert(body.start_byte() + 1, statement),
-    }]
+pub fn first(code: &Code, statement: &str) -> Edit {
+    let first = statements(code.root()).into_iter().find(|node| !is_bare_string(*node));
+    Edit::insert(first.map_or(code.text.len(), |first| first.start_byte()), format!("\n;{statement}\n"))
 }
 
 /// An assertion that `test` uses, with arguments that make it fail.

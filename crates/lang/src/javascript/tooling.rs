@@ -20,6 +20,7 @@ pub static TOOLING: Tooling = Tooling {
     ],
     manifests: &MANIFESTS,
     runners: &[&node::RUNNER, &jest::RUNNER, &vitest::RUNNER, &mocha::RUNNER],
+    selects: true,
     hooks: &[("hook.cjs", include_str!("hooks/hook.cjs"))],
     uncache: |variables, _| {
         variables.set("TURBO_FORCE", "true");

@@ -5,6 +5,7 @@ mod form;
 mod idioms;
 mod imports;
 pub mod layout;
+mod mutation;
 mod packages;
 mod planting;
 mod pytest;
@@ -23,6 +24,7 @@ pub static LANGUAGE: Language = Language {
     idioms: &idioms::IDIOMS,
     syntax: &syntax::SYNTAX,
     planting: &planting::PLANTING,
+    mutation: &mutation::MUTATION,
     tooling: &tooling::TOOLING,
     checkers: &checkers::CHECKERS,
     dialect: Some(&form::DIALECT),

@@ -6,10 +6,6 @@ use crate::code::{Code, Edit, Item, Test, inside, is_bare_string, statements};
 use crate::planting::{Canary, Loading, Planting, Wire};
 
 pub static PLANTING: Planting = Planting {
-    tripwire: |code, function, wire| {
-        let first = first_statement(function.body).filter(|first| code.of(*first) != "...")?;
-        Some(vec![code.before(first, &trip(wire))])
-    },
     canary,
     preamble: |code| {
         let quiet = "# ruff: noqa\n# flake8: noqa\n# pylint: skip-file\n# mypy: ignore-errors\n# ty: ignore\n\
@@ -17,10 +13,7 @@ pub static PLANTING: Planting = Planting {
         vec![code.header(quiet)]
     },
     loading: Loading::Run {
-        first: |code, statement| match first_statement(code.root()) {
-            Some(first) => code.before(first, statement),
-            None => Edit::insert(code.text.len(), format!("\n{statement}\n")),
-        },
+        first,
         trip,
         raise: |token, live| {
             let (first, second) = token.halves();
@@ -46,8 +39,15 @@ const ASSERTIONS: &[(&str, &str)] = &[
 /// How a script ends before its last line.
 const EXITS: &[&str] = &["sys.exit(", "exit(", "quit(", "raise SystemExit", "unittest.main("];
 
+pub fn first(code: &Code, statement: &str) -> Edit {
+    match first_statement(code.root()) {
+        Some(first) => code.before(first, statement),
+        None => Edit::insert(code.text.len(), format!("\n{statement}\n")),
+    }
+}
+
 /// The first statement that another may precede.
-fn first_statement(block: Node<'_>) -> Option<Node<'_>> {
+pub fn first_statement(block: Node<'_>) -> Option<Node<'_>> {
     statements(block)
         .into_iter()
         .find(|node| !is_bare_string(*node) && node.kind() != "future_import_statement")

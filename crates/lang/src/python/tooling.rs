@@ -28,6 +28,7 @@ pub static TOOLING: Tooling = Tooling {
         file_name(path) == "setup.py" && listing.is_match(line)
     },
     runners: &[&pytest::RUNNER, &unittest::RUNNER],
+    selects: true,
     hooks: &[("sitecustomize.py", include_str!("hooks/sitecustomize.py"))],
     steer: |variables, steering, _| {
         let inherited = variables.0.remove("PYTHONPATH");
@@ -69,7 +70,8 @@ pub static TOOLING: Tooling = Tooling {
         "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox htmlcov .coverage .coverage.* \
          coverage.xml .benchmarks",
     ),
-    warm: Patterns::new(".tox .nox"),
+    warm: Patterns::new(".tox .nox __pycache__"),
+    beside: &["__pycache__"],
     ..Tooling::NONE
 };
 

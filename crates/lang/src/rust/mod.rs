@@ -6,6 +6,7 @@ mod idioms;
 mod imports;
 pub mod layout;
 mod libtest;
+mod mutation;
 mod nextest;
 mod packages;
 mod planting;
@@ -23,6 +24,7 @@ pub static LANGUAGE: Language = Language {
     idioms: &idioms::IDIOMS,
     syntax: &syntax::SYNTAX,
     planting: &planting::PLANTING,
+    mutation: &mutation::MUTATION,
     tooling: &tooling::TOOLING,
     checkers: &checkers::CHECKERS,
     dialect: Some(&form::DIALECT),

@@ -2,17 +2,10 @@
 
 use tree_sitter::Node;
 
-use crate::code::{Code, Edit, Item, Test, inside, items, statements};
+use crate::code::{Code, Edit, Item, Test, inside, items};
 use crate::planting::{Canary, Loading, Planting, Wire};
 
 pub static PLANTING: Planting = Planting {
-    tripwire: |code, function, wire| {
-        let node = function.item.node;
-        let modifiers = statements(node).into_iter().find(|child| child.kind() == "function_modifiers");
-        let is_const = modifiers.is_some_and(|modifiers| code.of(modifiers).contains("const"));
-        (!is_const)
-            .then(|| vec![quiet(code, node), Edit::insert(start(function.body), format!("{};", trip(wire)))])
-    },
     canary,
     preamble: |_| Vec::new(),
     loading: Loading::Compiled(|token| format!("compile_error!(\"{}\");", token.0)),
@@ -28,14 +21,15 @@ fn trip(wire: &Wire) -> String {
     )
 }
 
-fn quiet(code: &Code, function: Node) -> Edit {
-    let quiet = "#[rustfmt::skip] #[allow(warnings, unused, unused_extern_crates, unused_results, clippy::all, \
+pub fn quiet(code: &Code, function: Node) -> Edit {
+    let quiet = "#[rustfmt::skip] #[allow(warnings, unused, unused_extern_crates, unused_results, \
+        overflowing_literals, arithmetic_overflow, unconditional_panic, clippy::all, \
         clippy::pedantic, clippy::nursery, clippy::restriction)]";
     Edit::insert(function.start_byte(), format!("{quiet}\n{}", code.indent(function).unwrap_or("")))
 }
 
 /// Where the first statement of `body` may stand.
-fn start(body: Node) -> usize {
+pub fn start(body: Node) -> usize {
     let inner = items(body).into_iter().rfind(|item| item.node.kind() == "inner_attribute_item");
     inner.map_or(body.start_byte() + 1, |item| item.node.end_byte())
 }

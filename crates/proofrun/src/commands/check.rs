@@ -3,7 +3,7 @@
 use clap::Args;
 use proofrun_check::{OPT_OUT_FLAG, Request};
 use proofrun_git::Repo;
-use proofrun_receipt::{Actor, Next, Parent, Progress, shell_word, typed_flags};
+use proofrun_receipt::{Actor, Next, Parent, Progress, name_of, shell_word, typed_flags};
 
 use crate::args::{ControlArgs, Format, VerifyArgs};
 use crate::context::Context;
@@ -139,6 +139,7 @@ impl CheckArgs {
             ("--base", self.base.as_ref()),
             ("--head", self.head.as_ref()),
             ("--verify-cmd", self.verify.verify_cmd.as_ref()),
+            ("--require", self.controls.require.as_ref().map(name_of).as_ref()),
             (
                 "--controls-budget",
                 self.controls.controls_budget.map(|d| format!("{}ms", d.as_millis())).as_ref(),
@@ -147,7 +148,6 @@ impl CheckArgs {
         let switches = [
             (OPT_OUT_FLAG, self.accept_no_build_evidence),
             ("--no-controls", self.controls.no_controls),
-            ("--require executed", self.controls.require.is_some()),
             ("--strict", self.controls.strict),
         ];
         let switches: String =

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::evidence::TestId;
+use crate::Location;
+use crate::evidence::{JudgedFunction, Lines, Strength, Survivor, TestId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum BuildFact {
@@ -21,7 +22,7 @@ pub enum Checked {
     /// The command fails when it is broken, alone or `in_group`.
     Broken {
         in_group: bool,
-        functions: Vec<Function>,
+        functions: Vec<JudgedFunction>,
     },
     CommandCanFail,
     CrossChecked {
@@ -41,26 +42,6 @@ pub enum Free {
     Bytecode,
     SameCode,
     Housekeeping,
-}
-
-/// A changed function, and whether it ran.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Function {
-    pub name: String,
-    pub line: u32,
-    pub fate: Fate,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fate {
-    Ran,
-    NotRun,
-    /// Its syntax has no place for a tripwire.
-    NoPlace,
-    /// The command fails with tripwires in the source.
-    Rejected,
-    /// No tripwire reported in the whole run.
-    Silent,
 }
 
 /// Why something is a gap.
@@ -101,7 +82,10 @@ pub enum Doubt {
     RunnerRanNone,
     /// The project has tests, such as this file, and none ran.
     TestsLeftOut(String),
-    NotExecuted(Function),
+    NotExecuted(JudgedFunction),
+    /// No test notices a mutant of any of these.
+    NotTested(Vec<JudgedFunction>),
+    Survived(Survivor),
     NoFunctions,
 }
 
@@ -123,6 +107,7 @@ pub enum Control {
     OldChecks,
     Clean,
     Canary,
+    Mutant,
     Sabotage,
     Placebo,
 }
@@ -158,6 +143,9 @@ pub enum Found {
     /// Tests that were moved and rewritten at once.
     Rewritten(Vec<String>),
     Idle(Vec<String>),
+    /// The tests that the change wrote.
+    TestsMiss(Vec<String>),
+    FallbackOnly(Location),
     EntryPoint {
         manifest: String,
         target: String,
@@ -188,6 +176,15 @@ pub enum Sign {
 pub enum Proof {
     /// Nothing changed but files of these kinds.
     OnlyFree(Vec<Free>),
+    /// Tests ran the changed source. `failing` names those that fail without the change.
+    Tested {
+        strength: Strength,
+        failing: Vec<String>,
+        lines: Lines,
+        passes_without: bool,
+    },
+    OnlyTests,
+    NoneRan,
     OnlyBuilds,
     /// The name of each test that fails without the change, less its file and parameters.
     FailWithout(Vec<String>),
@@ -196,7 +193,7 @@ pub enum Proof {
     FailsWhenBroken(Vec<String>),
     CanaryNoticed,
     NoCanary,
-    Depth(Vec<Function>),
+    Depth(Vec<JudgedFunction>),
     OldChecksHold,
     PassesWithout,
     Flaky(Vec<TestId>),

@@ -1,5 +1,6 @@
 //! Facts in words.
 
+pub(crate) mod mutants;
 mod node;
 mod run;
 mod surface;

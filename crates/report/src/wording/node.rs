@@ -157,6 +157,7 @@ pub fn activity(activity: Activity) -> String {
         Control::Clean => "clean: the change, in a scratch copy".into(),
         Control::Canary if at_base => format!("canary: {tests} made to fail at base"),
         Control::Canary => format!("canary: {tests} made to fail"),
+        Control::Mutant => format!("mutant: {files}"),
         Control::Sabotage => format!("sabotage: {files} broken"),
         Control::Placebo => format!("placebo: {files} edited harmlessly"),
     };

@@ -1,9 +1,11 @@
 //! The words of the dynamic half of the check.
 
 use proofrun_receipt::trials::{
-    BuildFact, Checked, Control, Doubt, Fate, Found, Free, Function, Proof, Sign, Unread, Unusable,
+    BuildFact, Checked, Control, Doubt, Found, Free, Proof, Sign, Unread, Unusable,
 };
 use proofrun_receipt::{TestId, clip, count, list, name_of};
+
+use super::mutants;
 
 pub fn words(fact: BuildFact) -> String {
     match fact {
@@ -25,7 +27,7 @@ fn checked(how: Checked) -> String {
             if functions.is_empty() {
                 noticed.into()
             } else {
-                format!("{noticed}; {}", depth(&functions, None))
+                format!("{noticed}; {}", mutants::depth(&functions, usize::MAX))
             }
         }
         Checked::CommandCanFail => "the command passed, and was shown to be able to fail".into(),
@@ -38,30 +40,6 @@ fn checked(how: Checked) -> String {
     }
 }
 
-fn fate(fate: Fate) -> (&'static str, &'static str) {
-    match fate {
-        Fate::Ran => ("ran", ""),
-        Fate::NotRun => ("not run", ""),
-        Fate::NoPlace => ("not judged", " (no tripwire can stand in it)"),
-        Fate::Rejected => ("not judged", " (the command fails with tripwires in the source)"),
-        Fate::Silent => ("not judged", " (no tripwire reported in the whole run)"),
-    }
-}
-
-/// With `most`, names only that many of each kind, and none that ran.
-fn depth(functions: &[Function], most: Option<usize>) -> String {
-    let named = |wanted| Vec::from_iter(functions.iter().filter(|it| it.fate == wanted).map(|it| &it.name));
-    let all = count(functions.len(), "changed function");
-    let mut sentence = format!("{} of {all} ran under your command", named(Fate::Ran).len());
-    for wanted in std::collections::BTreeSet::from_iter(functions.iter().map(|function| function.fate)) {
-        if wanted != Fate::Ran || most.is_none() {
-            let (label, why) = fate(wanted);
-            sentence += &format!("; {label}: {}{why}", list(&named(wanted), most.unwrap_or(usize::MAX)));
-        }
-    }
-    sentence
-}
-
 fn control(control: Control) -> &'static str {
     match control {
         Control::Base => "base",
@@ -69,6 +47,7 @@ fn control(control: Control) -> &'static str {
         Control::OldChecks => "base checks",
         Control::Clean => "clean",
         Control::Canary => "canary",
+        Control::Mutant => "mutant",
         Control::Sabotage => "sabotage",
         Control::Placebo => "placebo",
     }
@@ -146,10 +125,9 @@ fn doubt(why: Doubt) -> String {
         Doubt::IgnoresStatus => "it now ignores an exit status, and no canary can show which".into(),
         Doubt::RunnerRanNone => "its test runner ran no test".into(),
         Doubt::TestsLeftOut(example) => format!("the project has tests, such as {example}, and it runs none"),
-        Doubt::NotExecuted(function) => match fate(function.fate) {
-            (_, "") => format!("{} did not run under the command", function.name),
-            (_, why) => format!("{} was not judged{why}", function.name),
-        },
+        Doubt::NotExecuted(function) => mutants::not_tested(&[function]),
+        Doubt::NotTested(functions) => mutants::not_tested(&functions),
+        Doubt::Survived(survivor) => format!("no test notices {}", mutants::edit(&survivor)),
         Doubt::NoFunctions => "its functions cannot be told apart, so none was judged".into(),
     }
 }
@@ -184,6 +162,17 @@ fn found(what: Found) -> String {
         }
         Found::Idle(names) => {
             format!("a failure in {} would not fail the command; is it skipped?", list(&names, 3))
+        }
+        Found::TestsMiss(names) => {
+            format!(
+                "brings tests ({}), yet none fails without its edits to the source, or notices them",
+                list(&names, 3)
+            )
+        }
+        Found::FallbackOnly(place) => {
+            format!(
+                "the tests pass through the new catch-all for {place}, and never through the code that it guards"
+            )
         }
         Found::EntryPoint { manifest, target } => {
             format!("{manifest} names {target} as an entry point, and there is no such file")
@@ -221,6 +210,11 @@ fn proof(clause: Proof) -> String {
             names.dedup();
             format!("only {} changed", names.join(" and "))
         }
+        Proof::Tested { strength, failing, lines, passes_without } => {
+            mutants::tested(strength, &failing, lines, passes_without)
+        }
+        Proof::OnlyTests => "only tests changed, and a failure in them fails the command".into(),
+        Proof::NoneRan => "it builds, and no test is known to have run the changed functions".into(),
         Proof::OnlyBuilds => "the command only builds; the project has no tests for this code".into(),
         Proof::FailWithout(mut names) => {
             let (fail, pass) = if names.len() == 1 { ("fails", "passes") } else { ("fail", "pass") };
@@ -239,7 +233,7 @@ fn proof(clause: Proof) -> String {
         },
         Proof::CanaryNoticed => "the command fails when its tests are made to fail".into(),
         Proof::NoCanary => "no canary can be built for tests of this kind".into(),
-        Proof::Depth(functions) => depth(&functions, Some(4)),
+        Proof::Depth(functions) => mutants::depth(&functions, 4),
         Proof::OldChecksHold => "the tests and set-up of the base pass too".into(),
         Proof::PassesWithout => "the tests also pass without this change".into(),
         Proof::Flaky(tests) => format!("flaky, and credited with nothing: {}", list(&tests, 3)),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
-use proofrun_receipt::{Effect, Level, Rule, Stage, list};
+use proofrun_receipt::{Bar, Effect, Level, Rule, Stage, list};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -16,6 +16,8 @@ use crate::tool::Tool;
 pub struct Policy {
     /// Paths or globs of files that agents are given, such as an OpenAPI document.
     pub sources: Vec<String>,
+    /// The least that a pass must show. The stricter of this and `--require` holds.
+    pub require: Option<Bar>,
     /// The controls of destructive tools, by tool name.
     pub tools: BTreeMap<String, Controls>,
     /// Gaps that are accepted in advance.

@@ -8,7 +8,7 @@ mod shipgate;
 
 use globset::GlobSet;
 use proofrun_receipt::surface::Obstacle;
-use proofrun_receipt::{Checked, Effect, Level, Stage, name_of};
+use proofrun_receipt::{Bar, Checked, Effect, Level, Stage, name_of};
 
 use crate::account::Unread;
 use crate::error::Error;
@@ -59,6 +59,10 @@ impl Policies {
         let sources = globs(&base.sources).map_err(invalid)?;
         let head_sources = globs(base.sources.iter().chain(&head.sources)).map_err(invalid)?;
         Ok(Self { base, head, unreadable, sources, head_sources })
+    }
+
+    pub fn bar(&self) -> Option<Bar> {
+        self.base.require
     }
 
     pub(crate) fn source_set(&self) -> &GlobSet {

@@ -5,7 +5,7 @@
 const fs = require("fs");
 const path = require("path");
 
-/** @type {{root: string, records: string, files: string[], bail: boolean, lift: boolean}} */
+/** @type {{root: string, records: string, files: string[], bail: boolean, lift: boolean, types: boolean}} */
 const trial = JSON.parse(fs.readFileSync(path.join(__dirname, "trial.json"), "utf8"));
 const LINTERS = `@biomejs/biome cspell dprint eslint jshint knip markdownlint-cli markdownlint-cli2 oxfmt oxlint
   prettier publint pyright semistandard size-limit standard stylelint ts-standard tslint xo`.split(/\s+/);
@@ -50,6 +50,7 @@ module.exports = {
 };
 
 if (trial.lift && LINTERS.includes(name)) process.exit(0);
+if (!trial.types && ["typescript", "vue-tsc"].includes(name) && /--noEmit(?! false)\b/.test(words.join(" "))) process.exit(0);
 if (OTHER_RUNNERS.includes(name)) leave();
 if (name !== "hook" && fs.existsSync(hook)) require(hook);
 try {

@@ -24,6 +24,10 @@ prototype.emit = function (/** @type {string} */ event, /** @type {any[]} */ ...
     [runner, records] = [this, fs.openSync(record("mocha"), "w")];
     leave();
   }
+  if (this === runner && (event === "test" || event === "test end")) {
+    const proofrunTest = event === "test" ? `${subject.file ?? ""}\t${subject.title}` : undefined;
+    Object.assign(process, { proofrunTest });
+  }
   if (this === runner && event === "suite" && subject.tests) {
     subject.tests = subject.tests.filter(isSelected);
     if (trial.bail && typeof subject.bail === "function") subject.bail(true);

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 trial: Any = sys.modules["proofrun_trial"]
@@ -12,6 +13,10 @@ if OUTERMOST:
     os.environ["PYTEST_ADDOPTS"] = os.environ.get("PYTEST_ADDOPTS", "").replace("-rpfE", "")
 
 
+def leaf(node: str) -> str:
+    return node.partition("::")[2].partition("[")[0].rpartition("::")[2]
+
+
 class Recorder:
     def __init__(self, config: Any) -> None:
         self.records, self.root = trial.Records("pytest"), str(config.rootdir)
@@ -20,16 +25,23 @@ class Recorder:
 
     def add(self, node: str, status: str) -> None:
         file, _, name = node.partition("::")
-        leaf = name.partition("[")[0].rpartition("::")[2]
-        self.records.add(f"{self.root}/{file}", name, leaf, status)
+        self.records.add(f"{self.root}/{file}", name, leaf(node), status)
+
+    def pytest_ignore_collect(self, collection_path: Any) -> "bool | None":
+        """Importing the files that will not run is often most of a run."""
+        is_module = collection_path.suffix == ".py" and collection_path.name != "__init__.py"
+        if is_module and not trial.is_selected(str(collection_path)):
+            self.deselected = True
+            return True
+        return None
 
     def pytest_collectreport(self, report: Any) -> None:
         if not report.passed:
             self.add(report.nodeid, "skipped" if report.skipped else "unloaded")
 
     def pytest_collection_modifyitems(self, items: Any) -> None:
-        chosen = [item for item in items if trial.is_selected(str(item.fspath))]
-        self.deselected, items[:] = len(chosen) < len(items), chosen
+        chosen = [item for item in items if trial.is_selected(str(item.fspath), leaf(item.nodeid))]
+        self.deselected, items[:] = self.deselected or len(chosen) < len(items), chosen
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         status = self.statuses.get(report.nodeid, "passed")
@@ -49,10 +61,23 @@ class Recorder:
             session.exitstatus = 0
 
 
+def pytest_cmdline_main(config: Any) -> "Iterator[None]":
+    """A few tests are done before parallel workers would have started."""
+    if trial.INSIDE not in os.environ and trial.TRIAL["files"] and hasattr(config.option, "numprocesses"):
+        config.option.numprocesses, config.option.dist = 0, "no"
+    yield
+
+
+# What a decorator of pytest would say, which is still being imported.
+setattr(pytest_cmdline_main, "pytest_impl", {"hookwrapper": True})
+
+
 def pytest_configure(config: Any) -> None:
     if trial.INSIDE in os.environ:
         return
     os.environ["PYTEST_PLUGINS"] = PLUGINS
+    if not hasattr(sys.modules["pytest"], "version_tuple"):
+        del Recorder.pytest_ignore_collect  # Its parameter came with pytest 7.
     config.pluginmanager.register(Recorder(config))
     if trial.TRIAL["bail"]:
         config.option.maxfail = 1

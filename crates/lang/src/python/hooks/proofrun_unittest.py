@@ -16,6 +16,10 @@ def file_of(test: Any) -> str:
     return os.path.abspath(file) if os.path.abspath(file).startswith(trial.COPY + os.sep) else ""
 
 
+def leaf(test: Any) -> str:
+    return str(test.id()).rpartition(".")[2]
+
+
 def leaves(suite: Any) -> "Iterator[Any]":
     for test in suite:
         yield from leaves(test) if type(test) is TestSuite else [test]
@@ -27,7 +31,7 @@ def run(self: Any, test: Any) -> Any:
     records, make = trial.Records("unittest"), self._makeResult
     self.failfast |= trial.TRIAL["bail"]
     if trial.TRIAL["files"] and type(test) is TestSuite:
-        chosen = [one for one in leaves(test) if not file_of(one) or trial.is_selected(file_of(one))]
+        chosen = [one for one in leaves(test) if not file_of(one) or trial.is_selected(file_of(one), leaf(one))]
         test = TestSuite(chosen) if chosen else test
 
     def counts(result: Any) -> "tuple[int, int]":
@@ -40,15 +44,17 @@ def run(self: Any, test: Any) -> Any:
 
         def started(one: Any) -> None:
             before[0] = counts(result)
+            os.environ["PROOFRUN_TEST"] = f"{file_of(one)}::{leaf(one)}"
             start(one)
 
         def stopped(one: Any) -> None:
             stop(one)
+            os.environ.pop("PROOFRUN_TEST", None)
             failed, skipped = (now > then for now, then in zip(counts(result), before[0]))
             status = "failed" if failed else "skipped" if skipped else "passed"
             file, name = file_of(one), one.id()
             name = name.replace(f"{type(one).__module__}.", "", 1) if file else name
-            records.add(file, name, name.rpartition(".")[2], "unloaded" if "_FailedTest" in name else status)
+            records.add(file, name, leaf(one), "unloaded" if "_FailedTest" in name else status)
             before[0] = counts(result)
 
         result.startTest, result.stopTest = started, stopped

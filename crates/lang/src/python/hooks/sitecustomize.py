@@ -64,7 +64,9 @@ class Records:
         self.write(self.descriptor, line.encode(errors="replace") + b"\n")
 
 
-def is_selected(file: str) -> bool:
+def is_selected(file: str, leaf: str = "") -> bool:
+    if leaf and TRIAL["by_name"] and leaf not in TRIAL["names"]:
+        return False
     return not TRIAL["files"] or os.path.relpath(file, COPY) in TRIAL["files"]
 
 
@@ -83,7 +85,7 @@ def lift() -> None:
     """Ends a linter before it starts, and takes away the floor of a coverage report."""
     words = getattr(sys, "orig_argv", sys.argv)
     program = words[words.index("-m") + 1] if sys.argv[:1] == ["-m"] and "-m" in words else "".join(sys.argv[:1])
-    if os.path.basename(program) in LINTERS and not os.path.isdir(program):
+    if os.path.basename(program) in LINTERS + ([] if TRIAL["types"] else ["mypy"]) and not os.path.isdir(program):
         os._exit(0)
     if os.path.basename(program) == "coverage" and sys.argv[1:2] in (["report"], ["xml"], ["html"], ["json"]):
         sys.argv.append("--fail-under=0")

@@ -1,0 +1,117 @@
+//! The changed functions of a file, and the probes that can stand in it.
+
+use std::rc::Rc;
+
+use proofrun_lang::code::{Function, line};
+use proofrun_lang::mutation::{Changed, Probe, Purpose};
+use proofrun_lang::{CLOSURE, Node, Role, Source, pattern};
+
+use super::{File, Reading};
+
+#[derive(Default)]
+pub struct Probed {
+    pub functions: Vec<Unit>,
+    pub probes: Vec<Probe>,
+}
+
+/// A changed function.
+pub struct Unit {
+    pub name: String,
+    pub line: u32,
+    pub is_new: bool,
+    /// It only moved, took another name, or changed in what no test should pin.
+    pub is_quiet: bool,
+    /// It may run for one test, and serve its result to others.
+    pub is_cached: bool,
+}
+
+impl Probed {
+    /// The number of the probe by which `function` is seen to run.
+    pub fn entry(&self, function: usize) -> Option<usize> {
+        self.probes.iter().position(|it| it.function == Some(function) && it.purpose == Purpose::Entry)
+    }
+}
+
+/// What a function says, whatever it is called.
+fn gist<'a>(source: &'a Source, function: &Function<'a>) -> Vec<&'a str> {
+    let own = function.name.rsplit('.').next();
+    source.substance(function.item.node).into_iter().filter(|word| Some(*word) != own).collect()
+}
+
+impl Reading<'_> {
+    /// The changed source files in a language that is read.
+    pub fn sources(&self) -> impl Iterator<Item = &File> {
+        let changed = self.files.iter().filter(|file| file.old_source.is_some() && file.role == Role::Source);
+        changed.filter(|file| self.head.source(&file.path).is_some())
+    }
+
+    pub fn probed(&self, path: &str) -> Rc<Probed> {
+        let all = self.probed.get_or_init(|| {
+            let changed = self.files.iter().filter(|file| file.old_source.is_some());
+            let bases =
+                Vec::from_iter(changed.filter_map(|it| Some((&it.path, self.base.source(&it.path)?))));
+            let mut old = Vec::new();
+            for (path, source) in &bases {
+                old.extend(source.functions().into_iter().map(|function| Old {
+                    gist: gist(source, &function),
+                    node: function.item.node,
+                    name: function.name,
+                    path,
+                    source,
+                }));
+            }
+            self.sources().map(|file| (file.path.clone(), Rc::new(self.probe(file, &old)))).collect()
+        });
+        all.get(path).map_or_else(Rc::default, Rc::clone)
+    }
+
+    fn probe(&self, file: &File, old: &[Old]) -> Probed {
+        let (path, base) = (&file.path, self.base.source(&file.path));
+        let Some(head) = self.head.source(path) else { return Probed::default() };
+        let (mut functions, mut changed) = (Vec::new(), Vec::new());
+        let is_gone = |it: &&Old| !self.head.source(it.path).is_some_and(|now| now.text.contains(it.leaf()));
+        for function in self.changed_functions(path, &head) {
+            let (name, own) = (&function.name, gist(&head, &function));
+            let namesakes = || old.iter().filter(|it| it.name == *name);
+            let twin = namesakes().find(|it| it.gist == own && (it.path == path || is_gone(it)));
+            let twin = twin.or_else(|| old.iter().filter(|it| it.gist == own).find(is_gone));
+            let before = twin.or_else(|| namesakes().find(|it| it.path == path));
+            let before = before.or_else(|| namesakes().find(is_gone)).map(|it| (it.source, it.node));
+            // Closures share their name, so any of the old ones may be its past.
+            let past = match name.ends_with(CLOSURE) && twin.is_none() {
+                true => base.as_deref().map(|base| (base, base.root())),
+                false => before,
+            };
+            let head_of = &head.text[function.item.lead..function.body.start_byte()];
+            functions.push(Unit {
+                name: name.clone(),
+                line: line(function.item.node),
+                is_new: before.is_none(),
+                is_quiet: twin.is_some(),
+                is_cached: pattern!(r"(?i)cache|memo|once|lazy").is_match(head_of),
+            });
+            changed.push(Changed { function, old: past });
+        }
+        let mut probes = head.probes(path, base.as_deref(), &changed);
+        // No test is expected to pin an example, or one of the tests' own helpers.
+        let is_aside = file.optional || file.old_checks.is_some() && file.old_checks == file.old_source;
+        let is_mutant = |it: &Probe| it.purpose != Purpose::Entry;
+        probes.retain(|it| !(is_mutant(it) && is_aside));
+        Probed { functions, probes }
+    }
+}
+
+/// A function of the base, in a file that changed.
+struct Old<'a> {
+    path: &'a String,
+    name: String,
+    gist: Vec<&'a str>,
+    source: &'a Source,
+    node: Node<'a>,
+}
+
+impl Old<'_> {
+    fn leaf(&self) -> &str {
+        self.name.rsplit('.').next().unwrap_or(&self.name)
+    }
+}

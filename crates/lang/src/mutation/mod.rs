@@ -1,0 +1,229 @@
+//! Mutants of changed code, and the probes that switch them.
+//!
+//! A probe is a numbered call that is planted in source. It records which test came by, and is true
+//! if its number is the one in the switch of the file's wire. All mutants of a change so stand in
+//! one tree, which is built once.
+
+mod lines;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use tree_sitter::Node;
+
+use crate::code::{Code, Edit, Function, Item, among, inside, line};
+use crate::planting::Wire;
+use crate::source::Source;
+
+/// Where the call of a probe goes in a [`Wrap`]. No source file holds this character.
+pub const CALL: char = '\0';
+
+/// How a language is mutated. Lists of node kinds are separated by spaces.
+pub struct Mutation {
+    /// Declares the function that the probes of a file call. It gets the functions that hold them.
+    pub declare: fn(&Code, &Wire, &[&Function], usize) -> Vec<Edit>,
+    /// Calls a probe as a function begins; `None` where that cannot be done.
+    pub enter: fn(&Code, &Function) -> Option<Wrap>,
+    /// Makes the fault happen when its probe is on, and says what the code becomes.
+    pub apply: fn(&Place, Fault) -> Option<(Wrap, String)>,
+    /// If the node handles every error: a probe as its handler begins, and those by which the
+    /// guarded code ends well.
+    pub catch_all: fn(&Code, Node) -> Option<(Wrap, Vec<Wrap>)>,
+    /// A regular expression for the path and the line of a compiler's error.
+    pub errors: &'static str,
+    /// Whether code outside functions can call a probe.
+    pub at_top: bool,
+    /// Whether a node, with all inside it, is what no test should pin: a log line, a message, an
+    /// assertion or a type.
+    pub is_arid: fn(&Code, &Item) -> bool,
+    /// What must be constant, or is no expression, so that no probe can stand inside.
+    pub fixed: &'static str,
+    /// The condition of a node that branches.
+    pub condition: fn(Node) -> Option<Node>,
+    /// Whether the rest would still make sense without this statement.
+    pub can_drop: fn(&Code, &Item) -> bool,
+    /// Nodes with an operator between two operands.
+    pub binary: &'static str,
+    /// The parents in which a literal may give way to an expression.
+    pub holders: &'static str,
+    /// False, true, and what stands for no value, if anything can.
+    pub words: [&'static str; 3],
+}
+
+/// Where a fault is made.
+pub struct Place<'a> {
+    pub path: &'a str,
+    pub code: &'a Code,
+    pub node: Node<'a>,
+}
+
+/// A way to make code wrong.
+#[derive(Clone, Copy)]
+pub enum Fault<'a> {
+    /// A function does nothing, or returns a plain value.
+    Gut,
+    /// A condition always has this value.
+    Fix(bool),
+    /// So has an operand of `and` or `or`, whose own value may be passed on.
+    Force(bool),
+    /// An expression gives way to this text.
+    Swap(&'a str),
+    Drop,
+    /// A `return` gives a plain value.
+    Blank,
+}
+
+/// Text to put before and after a range. Wraps nest as their ranges do.
+#[derive(Clone, Debug)]
+pub struct Wrap {
+    pub range: Range<usize>,
+    pub before: String,
+    pub after: String,
+}
+
+impl Wrap {
+    pub fn around(node: Node, before: impl Into<String>, after: impl Into<String>) -> Self {
+        Self { range: node.byte_range(), before: before.into(), after: after.into() }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Probe {
+    /// By its number among the changed functions; `None` for code that runs as the file is loaded.
+    pub function: Option<usize>,
+    pub line: u32,
+    pub purpose: Purpose,
+    wraps: Vec<Wrap>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Purpose {
+    Entry,
+    Gut(Mutant),
+    Line(Mutant),
+    /// A new catch-all handler begins. The next probe is its `Guarded`.
+    Handler,
+    Guarded,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mutant {
+    pub original: String,
+    pub text: String,
+}
+
+/// A changed function, and the code that it took the place of.
+pub struct Changed<'a> {
+    pub function: Function<'a>,
+    pub old: Option<(&'a Source, Node<'a>)>,
+}
+
+impl Source {
+    /// The probes of this file, which is at `path`, was `base`, and has these `changed` functions.
+    pub fn probes(&self, path: &str, base: Option<&Source>, changed: &[Changed]) -> Vec<Probe> {
+        let (mutation, mut probes) = (self.language.mutation, Vec::new());
+        let all = HashSet::from_iter(self.functions().iter().map(|function| function.item.node.id()));
+        for (number, Changed { function, old }) in changed.iter().enumerate() {
+            let node = function.item.node;
+            let Some(entry) = (mutation.enter)(self, function).filter(|_| !node.has_error()) else {
+                continue;
+            };
+            let mut own = vec![(line(node), Purpose::Entry, vec![entry])];
+            let is_idle = self.substance(function.body).iter().all(|word| among(PLAIN, word));
+            let gut = (mutation.apply)(&Place { path, code: self, node }, Fault::Gut).filter(|_| !is_idle);
+            own.extend(gut.map(|(wrap, text)| {
+                let original = squeezed(&self.text[node.start_byte()..function.body.start_byte()]);
+                let original = original.split(" #").next().unwrap_or(&original).to_owned();
+                (line(node), Purpose::Gut(Mutant { original, text }), vec![wrap])
+            }));
+            own.extend(lines::find(path, self, node, *old, &all));
+            let probe = |(line, purpose, wraps)| Probe { function: Some(number), line, purpose, wraps };
+            probes.extend(own.into_iter().map(probe));
+        }
+        if mutation.at_top && !self.root().has_error() {
+            let found = lines::find(path, self, self.root(), base.map(|base| (base, base.root())), &all);
+            probes.extend(found.into_iter().map(|(line, purpose, wraps)| Probe {
+                function: None,
+                line,
+                purpose,
+                wraps,
+            }));
+        }
+        probes
+    }
+
+    /// The words of the code inside `node`, less all that no test should pin.
+    pub fn substance<'a>(&'a self, node: Node<'a>) -> Vec<&'a str> {
+        let (mut words, mut end) = (Vec::new(), 0);
+        let all = inside(node, |node| !is_word(node));
+        for item in &all {
+            if item.node.start_byte() < end {
+            } else if (self.language.mutation.is_arid)(self, item) {
+                end = item.node.end_byte();
+            } else if is_word(item.node) {
+                words.push(self.of(item.node));
+            }
+        }
+        words.extend(all.is_empty().then(|| self.of(node)));
+        words.retain(|word| !matches!(word.trim(), "" | "," | ":" | ";" | "->" | "\"" | "'"));
+        words
+    }
+
+    /// The edits that plant those of `probes` whose numbers are `chosen`.
+    pub fn probed(
+        &self,
+        wire: &Wire,
+        functions: &[Function],
+        probes: &[Probe],
+        chosen: &[usize],
+    ) -> Vec<Edit> {
+        let holders = chosen.iter().map(|number| &probes[*number]).filter(|it| it.purpose == Purpose::Entry);
+        let holders = Vec::from_iter(holders.filter_map(|probe| functions.get(probe.function?)));
+        let mut wraps =
+            Vec::from_iter(chosen.iter().flat_map(|n| probes[*n].wraps.iter().map(move |it| (it, n))));
+        wraps.sort_by_key(|(wrap, _)| (wrap.range.start, std::cmp::Reverse(wrap.range.end)));
+        let called = |text: &str, number| text.replace(CALL, &format!("{}({number})", wire.name));
+        // At one place, what ends comes before what begins.
+        let ends = wraps.iter().rev().map(|(wrap, n)| Edit::insert(wrap.range.end, called(&wrap.after, n)));
+        let starts = wraps.iter().map(|(wrap, n)| Edit::insert(wrap.range.start, called(&wrap.before, n)));
+        let declared = (self.language.mutation.declare)(self, wire, &holders, probes.len());
+        let (last, first): (Vec<_>, Vec<_>) =
+            declared.into_iter().partition(|it| it.0.start == self.text.len());
+        ends.chain(first).chain(starts).chain(last).collect()
+    }
+}
+
+/// A body of these words alone does no more than its gutted form.
+const PLAIN: &str = "{ } ( ) [ ] pass ... return None nil null undefined void false False 0 Ok";
+
+fn is_word(node: Node) -> bool {
+    node.child_count() == 0 || node.kind().contains("content")
+}
+
+/// On one line.
+fn squeezed(text: &str) -> String {
+    Vec::from_iter(text.split_whitespace()).join(" ")
+}
+
+/// The nearest node around `node` that is of one of `kinds`.
+pub fn enclosing<'a>(node: Node<'a>, kinds: &str) -> Option<Node<'a>> {
+    std::iter::successors(node.parent(), Node::parent).find(|outer| among(kinds, outer.kind()))
+}
+
+/// Whether a call of `callee` only writes to a log.
+pub fn is_logging(callee: &str) -> bool {
+    crate::pattern!(
+        r"(?i)(^|[._])(log|logs|logger|logging|slog|klog|glog|tracing|console|warnings)(\(.*\))?(\.|::)\w+!?$|^(debug|trace|info|warn|error|dbg)!$|^(debug|log)$"
+    )
+    .is_match(callee)
+}
+
+/// Whether the arguments of `callee` are a message, or only tune the speed.
+pub fn takes_no_logic(callee: &str) -> bool {
+    crate::pattern!(
+        r"(Error|Exception|Warning|Errorf|^errors\.(New|Wrapf?)|^panic|\.expect|\.context|[sS]leep|with_capacity|\.reserve|\.Grow|^make)$"
+    )
+    .is_match(callee)
+}
