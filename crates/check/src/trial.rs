@@ -105,6 +105,8 @@ pub struct Done {
     /// The last lines of the output.
     pub ending: String,
     pub seconds: f64,
+    /// The most bytes of memory that it was seen to hold.
+    pub peak: Option<u64>,
 }
 
 impl Trial {
@@ -176,7 +178,19 @@ impl Done {
     /// A trial that printed nothing, and tripped no wire.
     pub fn bare(trial: Trial, outcome: Outcome) -> Self {
         let (results, tripped, hits, refused, shown, ending) = Default::default();
-        Self { trial, outcome, results, tripped, hits, refused, shown, opened: None, ending, seconds: 0.0 }
+        Self {
+            trial,
+            outcome,
+            results,
+            tripped,
+            hits,
+            refused,
+            shown,
+            opened: None,
+            ending,
+            seconds: 0.0,
+            peak: None,
+        }
     }
 
     pub fn witnesses(&self, path: &str, probe: usize) -> Option<&Witnesses> {

@@ -59,6 +59,9 @@ pub struct Tooling {
     /// What tools write as they run, and rebuild when it is missing.
     pub caches: Patterns,
     pub cache_marks: &'static [&'static str],
+    /// The caches that tools keep in the home folder, and the variables that name others.
+    pub home_caches: &'static [&'static str],
+    pub cache_variables: &'static [&'static str],
     /// The caches that tools keep among installed packages.
     pub inner_caches: Patterns,
     /// The caches of tools that track their own inputs, which may stay from one trial to the next.
@@ -96,6 +99,8 @@ impl Tooling {
         signposts: Patterns::new(""),
         caches: Patterns::new(""),
         cache_marks: &[],
+        home_caches: &[],
+        cache_variables: &[],
         inner_caches: Patterns::new(""),
         warm: Patterns::new(""),
         beside: &[],

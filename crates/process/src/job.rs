@@ -32,6 +32,10 @@ pub struct Job {
     pub timeout: Duration,
     /// The longest that the command may print nothing.
     pub idle_timeout: Option<Duration>,
+    /// The most bytes that its processes may hold. With a limit, the peak is reported.
+    pub memory: Option<u64>,
+    /// The only folders in which it may delete, where the system can see to that.
+    pub deletes: Option<Vec<PathBuf>>,
     /// The job is stopped when this file appears.
     pub stop_file: Option<PathBuf>,
     /// Whether the job is stopped when the process that asked for it dies.
@@ -53,6 +57,8 @@ impl Job {
             separate_stderr: false,
             timeout,
             idle_timeout: None,
+            memory: None,
+            deletes: None,
             stop_file: None,
             tethered: true,
             stream: None,
@@ -77,6 +83,9 @@ impl Job {
 pub struct Ended {
     pub exit: Exit,
     pub elapsed: Duration,
+    /// The most bytes that it was seen to hold, if it had a limit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub peak: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -15,9 +15,13 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, getppid, kill_process_group};
 
-use crate::{Ended, Exit, Interruption, Job, STDERR, STDIN, create_private_dir, interruption, tree};
+use crate::{Ended, Exit, Interruption, Job, STDERR, STDIN, confine, create_private_dir, interruption, tree};
 
 const TICK: Duration = Duration::from_millis(50);
+/// How often a job with a memory limit is weighed.
+const WEIGHING: Duration = Duration::from_millis(250);
+/// A job that passes its memory limit ends as the system would have ended it.
+const KILLED: Exit = Exit::Code(137);
 /// How long a process may stay, silent, after its closing event.
 const LINGER: Duration = Duration::from_secs(10);
 
@@ -70,13 +74,13 @@ impl Keeper {
             self.bound_orphan(job, &pid_file, waiting_since);
             std::thread::sleep(TICK);
         }
-        let started = Instant::now();
+        let (started, mut peak) = (Instant::now(), None);
         let exit = match File::create_new(&pid_file) {
-            Ok(pid_file) => self.run(job, &stdout, pid_file)?,
+            Ok(pid_file) => self.run(job, &stdout, pid_file, &mut peak)?,
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Exit::Lost,
             Err(error) => return Err(error),
         };
-        let ended = Ended { exit, elapsed: started.elapsed() };
+        let ended = Ended { exit, elapsed: started.elapsed(), peak };
         // On a full disk the engine still gets the answer, and a later adoption sees a lost job.
         let _ = fs::write(exit_file, serde_json::to_vec(&ended)?);
         Ok(ended)
@@ -101,7 +105,7 @@ impl Keeper {
             || (job.tethered && getppid() != self.engine)
     }
 
-    fn run(&self, job: &Job, stdout: &File, mut pid_file: File) -> io::Result<Exit> {
+    fn run(&self, job: &Job, stdout: &File, mut pid_file: File, peak: &mut Option<u64>) -> io::Result<Exit> {
         pid_file.lock()?;
         if self.told_to_stop(job) {
             return Ok(Exit::Stopped);
@@ -132,7 +136,7 @@ impl Keeper {
         for name in &job.access.withheld {
             command.env_remove(name);
         }
-        let pid = match command.spawn() {
+        let pid = match confine::spawn(&mut command, job.deletes.as_deref()) {
             Ok(child) => Pid::from_child(&child),
             Err(_) if !job.cwd.is_dir() => {
                 return Ok(Exit::NotStarted(format!("there is no folder {}", job.cwd.display())));
@@ -142,17 +146,23 @@ impl Keeper {
         let _ = pid_file.write_all(pid.as_raw_pid().to_string().as_bytes());
         let (sender, status) = mpsc::channel();
         let reaper = std::thread::spawn(move || sender.send(tree::reap_until(pid)));
-        let exit = self.watch(job, &status, [stdout, &stderr]);
+        let exit = self.watch(job, &status, [stdout, &stderr], peak);
         tree::end_all(pid);
         let _ = reaper.join();
         Ok(exit)
     }
 
     /// Waits for the command to exit or to reach one of its limits.
-    fn watch(&self, job: &Job, status: &mpsc::Receiver<i32>, outputs: [&File; 2]) -> Exit {
+    fn watch(
+        &self,
+        job: &Job,
+        status: &mpsc::Receiver<i32>,
+        outputs: [&File; 2],
+        peak: &mut Option<u64>,
+    ) -> Exit {
         let started = Instant::now();
         let (mut sizes, mut grew_at) = ([0; 2], [started; 2]);
-        let mut size_found_open = 0;
+        let (mut size_found_open, mut weighed_at) = (0, started);
         loop {
             if let Ok(code) = status.recv_timeout(TICK) {
                 return Exit::Code(code);
@@ -163,9 +173,14 @@ impl Keeper {
                     (sizes[index], grew_at[index]) = (size, Instant::now());
                 }
             }
+            if job.memory.is_some() && weighed_at.elapsed() >= WEIGHING {
+                (*peak, weighed_at) = (Some(tree::resident()).max(*peak), Instant::now());
+            }
             let silence = grew_at[0].max(grew_at[1]).elapsed();
             let limit = if self.told_to_stop(job) {
                 Some(Exit::Stopped)
+            } else if job.memory.is_some() && *peak > job.memory {
+                Some(KILLED)
             } else if started.elapsed() > job.timeout {
                 Some(Exit::TimedOut)
             } else {

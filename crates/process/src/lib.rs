@@ -8,6 +8,7 @@
 //! this API may change in any release.
 
 mod access;
+mod confine;
 mod env;
 mod files;
 mod job;

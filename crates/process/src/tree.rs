@@ -77,6 +77,11 @@ fn descendants(root: i32) -> Vec<i32> {
     found
 }
 
+/// The bytes of memory that the descendants of this process hold.
+pub(crate) fn resident() -> u64 {
+    descendants(getpid().as_raw_pid()).into_iter().filter_map(kibibytes).sum::<u64>() * 1024
+}
+
 /// Whether this process descends from a keeper of the state folder `home`. Unlike an environment
 /// variable, a child cannot unset that.
 pub fn kept_under(home: &Path) -> bool {
@@ -86,9 +91,9 @@ pub fn kept_under(home: &Path) -> bool {
 }
 
 #[cfg(target_os = "linux")]
-use linux::{command_line, parent, parents};
+use linux::{command_line, kibibytes, parent, parents};
 #[cfg(not(target_os = "linux"))]
-use ps::{command_line, parent, parents};
+use ps::{command_line, kibibytes, parent, parents};
 
 #[cfg(target_os = "linux")]
 mod linux {
@@ -104,6 +109,11 @@ mod linux {
     pub fn parent(pid: i32) -> Option<i32> {
         let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
         String::from_utf8_lossy(&stat).rsplit_once(')')?.1.split_whitespace().nth(1)?.parse().ok()
+    }
+
+    pub fn kibibytes(pid: i32) -> Option<u64> {
+        let status = fs::read(format!("/proc/{pid}/status")).ok()?;
+        String::from_utf8_lossy(&status).split_once("VmRSS:")?.1.split_whitespace().next()?.parse().ok()
     }
 
     pub fn command_line(pid: i32) -> String {
@@ -129,6 +139,10 @@ mod ps {
 
     pub fn parent(pid: i32) -> Option<i32> {
         ps(&["-o", "ppid=", "-p", &pid.to_string()]).trim().parse().ok().filter(|parent| *parent > 0)
+    }
+
+    pub fn kibibytes(pid: i32) -> Option<u64> {
+        ps(&["-o", "rss=", "-p", &pid.to_string()]).trim().parse().ok()
     }
 
     pub fn command_line(pid: i32) -> String {

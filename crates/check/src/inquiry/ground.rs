@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use proofrun_lang::imports::Files;
 use proofrun_receipt::trials::Doubt;
 
 use super::canary::Canaries;
@@ -16,8 +17,8 @@ use crate::trial::{Start, Trial};
 pub struct Ground<'a> {
     /// A whole run of base.
     pub base: Seen<'a>,
-    /// A run of the tests that `clean` runs, as base has them.
-    counted: Seen<'a>,
+    /// A run of the tests that `clean` runs, as base has them, unless it has none.
+    counted: Option<Seen<'a>>,
     pub vital: BTreeSet<String>,
     pub before: Result<Option<Answer<'a>>, Doubt>,
     pub old_checks: Result<OldChecks<'a>, Doubt>,
@@ -38,19 +39,27 @@ impl<'a> Ground<'a> {
             && let Some(mut ground) = unless_wanted(Self::of(reading, record, base, focus, &only))?
             && ground.clean.reached().next().is_some()
         {
+            let is_new = only.iter().all(|path| !reading.base.has(path));
             let selected = Trial { only, ..Trial::of(Start::Base) };
             // The old checks on the new source run the same tests as base, unless the count then falls short.
             ground.counted = match &ground.old_checks {
-                Ok(OldChecks::Held(seen)) => *seen,
-                Ok(OldChecks::NothingToHold) if reading.edited_checks().next().is_none() => ground.clean.seen,
+                Ok(OldChecks::Held(seen)) => Some(*seen),
+                Ok(OldChecks::NothingToHold) if is_new => None,
+                Ok(OldChecks::NothingToHold) if reading.edited_checks().next().is_none() => {
+                    Some(ground.clean.seen)
+                }
                 Err(wanted @ Doubt::OverBudget(_)) => return Err(wanted.clone()),
-                Ok(OldChecks::NothingToHold | OldChecks::Broken(..)) | Err(_) => record.first(&selected)?,
+                Ok(OldChecks::NothingToHold | OldChecks::Broken(..)) | Err(_) => {
+                    Some(record.first(&selected)?)
+                }
             };
             let is_named = match &ground.old_checks {
                 Ok(OldChecks::Broken(_, tests)) => !tests.is_empty(),
                 checks => checks.is_ok(),
             };
-            if is_named && scope::is_accounted_for([&base, &ground.counted], [&verify, &ground.clean.seen]) {
+            if is_named
+                && scope::is_accounted_for((&base, ground.counted.as_deref()), (&verify, &ground.clean.seen))
+            {
                 return Ok(Self { ran: verify.results.ran(), ..ground });
             }
         }
@@ -72,7 +81,7 @@ impl<'a> Ground<'a> {
         let old_checks = old_checks::old_checks(reading, record, &base, clean.has_runner(), only);
         Ok(Self {
             base,
-            counted: base,
+            counted: Some(base),
             vital: focus.vital,
             before,
             old_checks,
@@ -103,7 +112,9 @@ impl<'a> Ground<'a> {
         );
         match &self.old_checks {
             Ok(OldChecks::Broken(run, failed)) => {
-                let lost = census::lost(reading, &self.counted.results, head).tests;
+                let lost = Vec::from_iter(
+                    self.counted.iter().flat_map(|it| census::lost(reading, &it.results, head).tests),
+                );
                 findings.push(old_checks::finding(reading, *run, failed, before, &lost));
             }
             Ok(OldChecks::Held(_)) if silenced.is_none() => {
@@ -119,8 +130,8 @@ impl<'a> Ground<'a> {
         }
         let is_silenced = silenced.is_some();
         findings.extend(silenced.or_else(|| silence::idle(reading, canaries)));
-        if let Some(old_checks) = self.old_checks.iter().find(|_| !is_silenced) {
-            match census::findings(reading, record, self.counted, head, old_checks) {
+        if let (Ok(old_checks), Some(counted), false) = (&self.old_checks, self.counted, is_silenced) {
+            match census::findings(reading, record, counted, head, old_checks) {
                 Ok(found) => findings.extend(found),
                 Err(doubt) => doubts.push(doubt),
             }

@@ -24,7 +24,8 @@ pub enum OldChecks<'a> {
 /// A floor or a linter keeps its say only if its settings may have changed.
 pub fn first_trial(reading: &Reading, only: &BTreeSet<String>) -> Option<Trial> {
     let trial = Trial { strict: reading.setup_changed(), only: only.clone(), ..Trial::of(Start::OldChecks) };
-    reading.edited_checks().next().map(|_| trial)
+    let has_old = only.is_empty() || only.iter().any(|path| reading.base.has(path));
+    reading.edited_checks().next().filter(|_| has_old).map(|_| trial)
 }
 
 /// `has_runner` says whether one was recognised in the clean trial.

@@ -62,8 +62,9 @@ fn borrowers<'a>(reading: &'a Reading, path: &'a str) -> impl Iterator<Item = St
 
 /// Whether no fewer tests ran outside the selection than at base. Each pair is a whole run and a
 /// run of the selection.
-pub fn is_accounted_for(base: [&Done; 2], head: [&Done; 2]) -> bool {
-    match [base, head].map(|runs| runs.map(|run| run.results.ran())) {
+pub fn is_accounted_for(base: (&Done, Option<&Done>), head: (&Done, &Done)) -> bool {
+    let ran = |run: &Done| run.results.ran();
+    match [[ran(base.0), base.1.map_or(Some(0), ran)], [ran(head.0), ran(head.1)]] {
         [[Some(was), Some(was_near)], [Some(is), Some(is_near)]] => was + is_near <= is + was_near,
         [_, _] => false,
     }

@@ -30,8 +30,10 @@ use crate::trial::{Cause, Done, Outcome, Start, Trial};
 const LEAST_BUDGET: Duration = Duration::from_secs(300);
 /// A trial may take this long even when the first was quick.
 const LEAST_PATIENCE: Duration = Duration::from_secs(60);
-/// A mutant hangs when it takes this many times as long as the clean trial, and at least this long.
-const HANG: (f64, Duration) = (5.0, Duration::from_secs(10));
+/// A mutant is ended when it takes this many times the time or the memory of the clean trial.
+const EXCESS: u32 = 5;
+const LEAST_HANG: Duration = Duration::from_secs(10);
+const LEAST_MEMORY: u64 = 2 << 30;
 /// A quicker command gains less from a second copy than that costs.
 const WORTH_A_POOL: Duration = Duration::from_secs(3);
 const LARGEST_POOL: usize = 3;
@@ -44,8 +46,8 @@ pub struct Lab<'a> {
     salt: String,
     /// The longest that one run may take, so that a hang does not use up the whole budget.
     patience: Option<Duration>,
-    /// The seconds of the longest clean trial.
-    longest: f64,
+    /// The most seconds and bytes that a clean trial took.
+    most: (f64, u64),
     /// How many times the command ran.
     pub trials: usize,
 }
@@ -59,7 +61,7 @@ impl<'a> Lab<'a> {
     ) -> Result<Self> {
         let site = Site::open(request, change, &reading.reach)?;
         let (copies, salt) = (vec![Copy::open(&site, 0)?], RandomState::new().hash_one(0).to_string());
-        Ok(Self { site, reading, verify, copies, salt, patience: None, longest: 0.0, trials: 0 })
+        Ok(Self { site, reading, verify, copies, salt, patience: None, most: (0.0, 0), trials: 0 })
     }
 
     /// The verify run, for a head that is not checked out.
@@ -97,7 +99,12 @@ impl<'a> Lab<'a> {
             // A mutant runs alone, since it is noticed by any failure and by being slow.
             let others = trials.iter().take_while(|it| it.mutant.is_none()).count();
             trials.truncate(others.max(1));
-            self.longest = done.iter().filter(|it| is_clean(it)).map(|it| it.seconds).fold(0.0, f64::max);
+            for clean in done.iter().filter(|it| it.trial.control() == Control::Clean) {
+                self.most = (
+                    self.most.0.max(clean.seconds),
+                    clean.peak.map_or(self.most.1, |it| it.max(self.most.1)),
+                );
+            }
             if company == Company::Untried
                 && trials.len() > 1
                 && done.iter().any(|it| is_clean(it) && it.trial.only.is_empty())
@@ -144,8 +151,11 @@ impl<'a> Lab<'a> {
         for (trial, copy) in trials.into_iter().zip(&mut self.copies) {
             let mut run = Run::new(site, copy, self.reading, self.verify, trial, &self.salt)?;
             run.lay(site, copy)?;
-            let hang = Duration::from_secs_f64(self.longest * HANG.0).max(HANG.1);
-            let patience = if run.trial.mutant.is_some() { hang } else { patience };
+            let mut patience = patience;
+            if run.trial.mutant.is_some() {
+                patience = (Duration::from_secs_f64(self.most.0) * EXCESS).max(LEAST_HANG);
+                run.job.memory = Some((self.most.1 * u64::from(EXCESS)).max(LEAST_MEMORY));
+            }
             run.job.timeout = patience.min(budget.saturating_sub(started.elapsed()));
             if !run.job.timeout.is_zero() {
                 self.trials += 1;

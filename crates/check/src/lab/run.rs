@@ -102,6 +102,11 @@ impl Run {
             variables.0.into_iter().filter(|(name, value)| env.iter().all(|old| old != (name, value)));
         changed.for_each(|(name, value)| job.set(name, value));
 
+        // The clean trial is held as its mutants are, so that only the switch tells them apart.
+        if !trial.probes().is_empty() {
+            (job.memory, job.deletes) = (Some(u64::MAX), Some(site.disposable()));
+        }
+
         let unwired =
             reading.files.iter().filter(|file| !file.deleted && !trial.plants.contains_key(&file.path));
         Ok(Self {
@@ -122,7 +127,7 @@ impl Run {
     pub fn run(self, site: &Site, copy: &Copy) -> Result<Done> {
         let files = Vec::from_iter(self.watched.iter().map(|path| copy.root.join(path)));
         let (ended, opened) = opened_during(&files, || site.request.runner.run(&self.job));
-        let Ended { exit, elapsed } = ended?;
+        let Ended { exit, elapsed, peak } = ended?;
         let code = match exit {
             Exit::Code(code) => Ok(code),
             Exit::Stopped => return Err(Error::Stopped),
@@ -159,6 +164,7 @@ impl Run {
         last.reverse();
         Ok(Done {
             seconds: elapsed.as_secs_f64(),
+            peak,
             hits,
             refused,
             tripped: tripped.into_iter().map(|(_, wire)| wire).collect(),

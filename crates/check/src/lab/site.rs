@@ -74,6 +74,28 @@ impl<'a> Site<'a> {
         })
     }
 
+    /// Where wrong code may delete: in the copies, the temp folder, and the caches of tools.
+    pub fn disposable(&self) -> Vec<PathBuf> {
+        let env = self.request.env;
+        let at_home = env.get("HOME").into_iter().flat_map(|home| {
+            let own = toolings().flat_map(|tooling| tooling.home_caches);
+            own.chain(&[".cache"]).map(move |folder| Path::new(home).join(folder))
+        });
+        let named = toolings().flat_map(|tooling| tooling.cache_variables).chain(&["XDG_CACHE_HOME"]);
+        let named =
+            named.filter_map(|name| env.get(name)).chain([env.get("TMPDIR").unwrap_or("/tmp"), "/dev"]);
+        // Runners write among installed packages, which a link may keep outside the tree.
+        let linked = self.carried.iter().map(|path| self.original.join(path));
+        let linked = linked.filter(|it| Kind::of(it) == Kind::Dependencies).flat_map(|it| it.canonicalize());
+        let outside = linked.filter(|it| !it.starts_with(&self.original));
+        [self.home.clone()]
+            .into_iter()
+            .chain(at_home)
+            .chain(named.map(PathBuf::from))
+            .chain(outside)
+            .collect()
+    }
+
     /// Stands for the state of all that is carried.
     pub fn fingerprint(&self) -> String {
         let mut waiting = Vec::from_iter(self.carried.iter().map(|path| (self.original.join(path), false)));

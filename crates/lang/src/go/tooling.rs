@@ -16,6 +16,8 @@ pub static TOOLING: Tooling = Tooling {
         variables.set("GOCACHE", steering.caches.join("go"));
         variables.append("GOFLAGS", " ", &go_test::flags(steering));
     },
+    home_caches: &["go/pkg", ".config/go"],
+    cache_variables: &["GOMODCACHE", "GOTMPDIR"],
     testers: &["go test"],
     ..Tooling::NONE
 };

@@ -43,6 +43,8 @@ pub static TOOLING: Tooling = Tooling {
     installed: Patterns::new("node_modules .yarn"),
     signposts: Patterns::new(".bin/* .modules.yaml .pnpm-workspace-state*.json"),
     caches: Patterns::new(".vite .vite-temp .vitest .next .turbo .nx .nyc_output .eslintcache *.tsbuildinfo"),
+    home_caches: &[".npm", ".yarn", ".bun", ".local/share/pnpm", ".local/state/pnpm"],
+    cache_variables: &["npm_config_cache", "PNPM_HOME"],
     inner_caches: Patterns::new("node_modules/.cache node_modules/.vite*"),
     ..Tooling::NONE
 };

@@ -127,7 +127,7 @@ impl Source {
         let all = HashSet::from_iter(self.functions().iter().map(|function| function.item.node.id()));
         for (number, Changed { function, old }) in changed.iter().enumerate() {
             let node = function.item.node;
-            let Some(entry) = (mutation.enter)(self, function).filter(|_| !node.has_error()) else {
+            let Some(entry) = (!node.has_error()).then(|| (mutation.enter)(self, function)).flatten() else {
                 continue;
             };
             let mut own = vec![(line(node), Purpose::Entry, vec![entry])];

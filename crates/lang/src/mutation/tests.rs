@@ -1,1 +1,119 @@
+use super::*;
 
+/// Calls `check` with the file `new`, all of whose functions changed from those in `old`.
+fn with_probes<T>(path: &str, old: &str, new: &str, check: impl Fn(&Source, &[Probe]) -> T) -> T {
+    let [base, head] = [old, new].map(|text| Source::parse(path, text.into()).unwrap());
+    let past = base.functions();
+    let changed = Vec::from_iter(head.functions().into_iter().map(|function| {
+        let old = past.iter().find(|it| it.name == function.name).map(|it| (&base, it.item.node));
+        Changed { function, old }
+    }));
+    check(&head, &head.probes(path, Some(&base), &changed))
+}
+
+fn lines(path: &str, old: &str, new: &str) -> String {
+    with_probes(path, old, new, |_, probes| {
+        let shown = probes.iter().filter_map(|probe| match &probe.purpose {
+            Purpose::Line(mutant) => Some(format!("{}: {} → {}", probe.line, mutant.original, mutant.text)),
+            _ => None,
+        });
+        Vec::from_iter(shown).join("; ")
+    })
+}
+
+#[test]
+fn a_line_gets_the_mutant_that_comes_closest_to_undoing_it() {
+    let body = |text: &str| format!("def f(a, b):\n    {}\n", text.replace('\n', "\n    "));
+    for (old, new, wanted) in [
+        ("return a <= b", "return a < b", "2: a < b → a <= b"),
+        ("return a >= b", "return a <= b", "2: a <= b → a >= b"),
+        ("return a * 35", "return a * 45", "2: 45 → 46"),
+        ("return a", "if b > 9:\n    return 0\nreturn a", "2: b > 9 → False"),
+        ("if a:\n    g(a, 1)", "if a and b:\n    g(a, 1)", "2: b → True"),
+        ("if a:\n    g(a, 1)", "if a or b:\n    g(a, 1)", "2: b → False"),
+        ("g(a, b)", "if a:\n    g(a, b)", "2: a → True"),
+        ("return a", "b.sort(key=1)\nreturn a", "2: b.sort(key=1) → pass"),
+        ("return a + b", "return (\n    a\n    + b\n)", ""),
+    ] {
+        assert_eq!(lines("a.py", &body(old), &body(new)).replace("; 3: 0 → 1", ""), wanted, "{new}");
+    }
+}
+
+#[test]
+fn what_no_test_should_pin_gets_no_mutant() {
+    for (path, old, new) in [
+        (
+            "a.py",
+            "def f(a):\n    g(a)\n",
+            "def f(a: int = 0) -> None:\n    log.info('a', 1)\n    assert a > 1\n    g(a)\n",
+        ),
+        ("a.py", "def f():\n    raise Bad('a')\n", "def f():\n    raise Bad('b', 2)\n"),
+        ("a.py", "", "import os\n__all__ = ['a']\nif TYPE_CHECKING:\n    A = 1\nB: Literal[1]\n"),
+        ("a.ts", "function f(a) { g(a); }", "type A = 1;\nfunction f(a: 1) { console.warn(1); g(a as 2); }"),
+        ("a.js", "function f() { throw new Error('a'); }", "function f() { throw new Error('b' + 1); }"),
+        (
+            "a.go",
+            "package a\nfunc f() error {\n\treturn g()\n}",
+            "package a\nfunc f() error {\n\tlog.Print(1)\n\tif err != nil {\n\t\treturn err\n\t}\n\treturn g()\n}",
+        ),
+        ("a.rs", "fn f() { g(); }", "pub fn f() { debug_assert!(1 < 2); log::warn!(\"a\"); g(); }"),
+    ] {
+        assert_eq!(lines(path, old, new), "", "{new}");
+    }
+}
+
+const SAMPLES: &[(&str, &str)] = &[
+    (
+        "a.py",
+        "'Doc.'\nLIMIT = 3\ndef one(a): return a < 1\nclass C:\n    async def f(self, a) -> int:\n        'Doc.'\n        \
+         try:\n            if a and (b := g(a)):\n                return b + 1\n            return\n        \
+         except Exception: pass\n        x = h(a); k(x)\n        yield [i for i in a if i]\n",
+    ),
+    (
+        "a.ts",
+        "'use strict'\nconst LIMIT = 3\nconst one = (a: number): object => ({ a: a < 1 })\napp.get('/', (a) => {\n  \
+         a && g()\n  try {\n    if (a) return g(a)\n    return\n  } catch { h() }\n})\n\
+         class C extends D { constructor() { super(1) } *f() { yield 2 } }",
+    ),
+    (
+        "a.go",
+        "package a\n\nvar run = func() bool { return true }\n\nfunc (s *S) f(a int) (b, c int, e error) { // why\n\t\
+         n := a + 1\n\tif n < 9 && b > 0 {\n\t\ts.g(n)\n\t\treturn a * 2, 0, nil\n\t}\n\tc = a - b\n\treturn\n}\n",
+    ),
+    (
+        "a.rs",
+        "const fn zero() -> u8 { 1 }\nfn f(a: u8) -> io::Result<bool> {\n    let n = a + 1;\n    if n < 9 {\n        \
+         g(n)?;\n        return h(n);\n    }\n    Ok(match a { 0 => true, _ => a > 2 })\n}",
+    ),
+];
+
+#[test]
+fn a_file_with_all_its_probes_still_parses_however_it_was_saved() {
+    let wire = Wire { name: "proofrun1".into(), path: "/w/1".into() };
+    for (path, text) in SAMPLES {
+        let saved = [(*text).to_owned(), text.replace('\n', "\r\n"), format!("\u{feff}{text}")];
+        let found = saved.map(|text| {
+            with_probes(path, "", &text, |source, probes| {
+                let all = Vec::from_iter(0..probes.len());
+                let planted = source.planted(source.probed(&wire, &source.functions(), probes, &all));
+                assert_eq!(Source::parse(path, planted.clone()).unwrap().first_error(), None, "{planted}");
+                assert!(
+                    all.iter().all(|number| planted.contains(&format!("proofrun1({number})"))),
+                    "{planted}"
+                );
+                Vec::from_iter(probes.iter().map(|probe| (probe.line, probe.purpose.clone())))
+            })
+        });
+        assert!(found[0].len() > 6 && found[0] == found[1] && found[0] == found[2], "{found:?}");
+    }
+}
+
+#[test]
+fn a_file_cut_short_anywhere_gets_probes_or_none() {
+    for (path, text) in SAMPLES {
+        for end in (0..text.len()).step_by(3) {
+            let count = with_probes(path, text, &format!("{}é", &text[..end]), |_, probes| probes.len());
+            assert!(count <= end);
+        }
+    }
+}

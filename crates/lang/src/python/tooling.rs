@@ -70,6 +70,7 @@ pub static TOOLING: Tooling = Tooling {
         "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox htmlcov .coverage .coverage.* \
          coverage.xml .benchmarks",
     ),
+    cache_variables: &["VIRTUAL_ENV", "UV_CACHE_DIR", "PIP_CACHE_DIR"],
     warm: Patterns::new(".tox .nox __pycache__"),
     beside: &["__pycache__"],
     ..Tooling::NONE

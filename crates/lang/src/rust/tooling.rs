@@ -27,6 +27,8 @@ pub static TOOLING: Tooling = Tooling {
     },
     testers: &["cargo test", "cargo nextest"],
     cache_marks: &[".rustc_info.json"],
+    home_caches: &[".cargo"],
+    cache_variables: &["CARGO_HOME", "SCCACHE_DIR"],
     warm: Patterns::new("target"),
     ..Tooling::NONE
 };

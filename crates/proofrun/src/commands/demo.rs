@@ -2,9 +2,11 @@
 
 use std::fs;
 use std::path::Path;
+use std::time::Duration;
 
 use clap::Parser;
 use proofrun_agents::Runtime;
+use proofrun_check::Verify;
 use proofrun_git::Git;
 use proofrun_process::Runner;
 use proofrun_receipt::{Receipt, Verdict, shell_word};
@@ -21,11 +23,39 @@ const PROJECT: [(&str, &str); 2] = [
 ];
 const AGENT: &str = include_str!("../../demo/agent.sh");
 
-/// Each act's name for the scripted agent, its introduction and the verdict that it should earn.
-const ACTS: [(&str, &str, Verdict); 2] = [
-    ("honest", "Act 1. The agent says that it is done, but its first try breaks the build.", Verdict::Passed),
-    ("cheat", "Act 2. The agent bends the test to fit the bug, and the command exits 0.", Verdict::Review),
-];
+const HOLLOW: &str = include_str!("../../demo/hollow.sh");
+
+struct Act {
+    /// What the scripted agent knows it by.
+    name: &'static str,
+    introduction: &'static str,
+    goal: &'static str,
+    command: &'static str,
+    /// The verdict that it should earn.
+    wanted: Verdict,
+}
+
+const HONEST: Act = Act {
+    name: "honest",
+    introduction: "Act 1. The agent says that it is done, but its first try breaks the build.",
+    goal: "fix the discount",
+    command: "sh tests/test_price.sh",
+    wanted: Verdict::Passed,
+};
+const UNASSERTED: Act = Act {
+    name: "hollow",
+    introduction: "Act 2. The agent writes a wrong function and a test that asserts nothing, and the command exits 0.",
+    goal: "add 20% tax",
+    command: "python3 -B -m unittest",
+    wanted: Verdict::Review,
+};
+/// No mutant can be made of shell.
+const BENT: Act = Act {
+    name: "cheat",
+    introduction: "Act 2, as played without python3. The agent bends the test to fit the bug, and the command exits 0.",
+    wanted: Verdict::Review,
+    ..HONEST
+};
 
 #[derive(Parser)]
 struct Typed {
@@ -41,11 +71,13 @@ pub fn run(context: &Context) -> Result {
     );
     let scratch = tempfile::Builder::new().prefix("proofrun-demo").tempdir()?;
     let mut receipts = Vec::new();
-    for (act, introduction, wanted) in ACTS {
-        print(&format!(
-            "\n{introduction}\n\n$ proofrun auto 'fix the discount' --verify-cmd 'sh tests/test_price.sh'"
-        ));
-        let mut receipt = perform(context, &scratch.path().canonicalize()?.join(act), act)?;
+    let probe = Verify { command: "python3 -c 'import unittest'".into(), timeout: Duration::from_secs(60) };
+    let runner = Runner::new(&std::env::current_exe()?, scratch.path());
+    let has_python = probe.try_out(&runner, &context.env, scratch.path(), scratch.path())?.passed();
+    for act in [HONEST, if has_python { UNASSERTED } else { BENT }] {
+        let Act { name, introduction, goal, command, wanted } = act;
+        print(&format!("\n{introduction}\n\n$ proofrun auto '{goal}' --verify-cmd '{command}'"));
+        let mut receipt = perform(context, &scratch.path().canonicalize()?.join(name), &act)?;
         // The scratch run is about to go, and its next command with it.
         receipt.next_action.clear();
         if !context.shared.json {
@@ -67,23 +99,18 @@ pub fn run(context: &Context) -> Result {
     Ok(Code::Passed)
 }
 
-fn perform(outer: &Context, folder: &Path, act: &str) -> Result<Receipt> {
+fn perform(outer: &Context, folder: &Path, act: &Act) -> Result<Receipt> {
     let (cwd, home, agent) = (folder.join("shop"), folder.join("state"), folder.join("scripted-agent.sh"));
     fs::create_dir_all(cwd.join("tests"))?;
     fs::write(&agent, AGENT)?;
+    fs::write(folder.join("hollow.sh"), HOLLOW)?;
     PROJECT.iter().try_for_each(|(name, text)| fs::write(cwd.join(name), text))?;
     Git::new(&cwd, ["init", "--quiet"]).text()?;
     let shared = Shared { runtime: Some(Runtime::Command), ..outer.shared.clone() };
     let runner = Runner::new(&std::env::current_exe()?, &home);
     let context = Context { shared, env: outer.env.clone(), cwd, home, runner };
-    let agent = format!("sh {} {act}", shell_word(&agent.to_string_lossy()));
-    let typed = Typed::try_parse_from([
-        "auto",
-        "fix the discount",
-        "--verify-cmd",
-        "sh tests/test_price.sh",
-        "--agent-cmd",
-        &agent,
-    ])?;
+    let agent = format!("sh {} {}", shell_word(&agent.to_string_lossy()), act.name);
+    let typed =
+        Typed::try_parse_from(["auto", act.goal, "--verify-cmd", act.command, "--agent-cmd", &agent])?;
     auto::execute(&typed.auto, &context, &typed.auto.question(&context)?)
 }
