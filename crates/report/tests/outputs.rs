@@ -52,7 +52,21 @@ fn checked(exit: i32, unread: bool) -> Checked<Fact> {
     ledger.merge(build.close().unwrap());
     let named = |name| Vec::from_iter((exit == 0).then(|| TestId::new("test_mail.py", name)));
     let tests = Tests { ran: Some(12), fail_without: named("test_send"), flaky: named("test_clock") };
-    let proof = [Proof::FailWithout(vec!["test_send".into()]), Proof::Flaky(tests.flaky.clone())];
+    let survivor = Survivor {
+        source_ref: Location::line("server.py", 7),
+        function: Some("send".into()),
+        original: "len(to) < 10".into(),
+        mutant: "len(to) <= 10".into(),
+        ran: true,
+        witness: tests.fail_without.first().cloned(),
+    };
+    let (strength, lines) = (Strength::Proven, Lines { noticed: 3, survived: 1, untried: 0 });
+    let tested = Proof::Tested { strength, failing: vec!["test_send".into()], lines, passes_without: false };
+    let proof = [tested, Proof::Flaky(tests.flaky.clone())];
+    let evidence = match exit {
+        0 => Evidence { strength, tests, lines, survivors: vec![survivor], trials: 7, functions: Vec::new() },
+        _ => Evidence { tests, ..Evidence::default() },
+    };
     let proof = proof.into_iter().filter(|_| exit == 0).map(|it| Fact::Build(BuildFact::Proof(it))).collect();
     let output = if exit == 0 { "" } else { "\x1b[31mFAILED\x1b[0m test_send: <b> != ```\n" }.into();
     let files = [".github/ci.yml"].into_iter().chain(files).map(String::from).collect();
@@ -66,7 +80,7 @@ fn checked(exit: i32, unread: bool) -> Checked<Fact> {
             output,
         }),
         trigger: Some(Trigger::Run),
-        evidence: Some(Evidence { tests, trials: if exit == 0 { 7 } else { 0 }, ..Evidence::default() }),
+        evidence: Some(evidence),
         proof,
         ledger,
         ..Checked::default()

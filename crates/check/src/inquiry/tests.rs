@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use proofrun_git::Side;
 use proofrun_lang::results::{Case, Results, Status};
 use proofrun_receipt::trials::{Control, Doubt};
-use proofrun_receipt::{Rule, TestId};
+use proofrun_receipt::{Bar, Depth, Rule, Strength, TestId};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -38,6 +38,8 @@ struct World {
     is_fussy: bool,
     /// Away from base the command exits 0 whatever its tests do.
     is_silenced: bool,
+    /// Its tests run `f`, and look at nothing.
+    is_blind: bool,
     /// The runs in which `test_clock` fails.
     chance: BTreeSet<usize>,
 }
@@ -58,7 +60,7 @@ impl World {
                 matches!(trial.plants.get(path), Some(Plant::Wires { .. })).then(|| (path.into(), mark)),
             );
         };
-        for (path, mark) in [(TESTS, Mark::Loaded), (FIX.0, Mark::Loaded), (FIX.0, Mark::Ran(0))] {
+        for (path, mark) in [(TESTS, Mark::Loaded), (FIX.0, Mark::Loaded), (FIX.0, Mark::Probed)] {
             trip(path, mark);
         }
         let mut results = Results::default();
@@ -66,7 +68,8 @@ impl World {
             reading.tests(if old_tests { Side::Base } else { Side::Head }, TESTS).iter().enumerate()
         {
             let fails = [TESTS, FIX.0, READ.0].into_iter().any(is_broken)
-                || test.name == "test_new" && old_source
+                || test.name != "test_clock" && !self.is_blind && trial.mutant.iter().any(|it| it.0 == FIX.0)
+                || test.name == "test_new" && old_source && !self.is_blind
                 || test.name == "test_clock" && self.chance.contains(&run);
             let is_on = trial.on.contains(&(TESTS.to_owned(), number));
             let marks = [Mark::Reached(number), Mark::Survived(number)];
@@ -95,13 +98,22 @@ impl World {
         results.languages.insert("a language".into());
         done.results = if self.is_nameless { Results::default() } else { results };
         done.shown = [TESTS, FIX.0].into_iter().filter(|path| is_broken(path)).map(String::from).collect();
+        let lines = trial
+            .probes()
+            .into_iter()
+            .filter(|site| site.0 == FIX.0)
+            .map(|(_, number)| format!("{number}\t{TESTS}\ttest_old\n{number}\t{TESTS}\ttest_clock\n"));
+        done.hits.insert(
+            FIX.0.into(),
+            crate::witness::read(&String::from_iter(lines), &done.results, &[TESTS.into()]),
+        );
         done.opened = Some([READ.0.to_owned()].into());
         done
     }
 
     fn trials(&self, reading: &Reading) -> Vec<Done> {
         let mut done = Vec::new();
-        while let Some(trial) = plan(reading, &done).into_iter().next() {
+        while let Some(trial) = plan(reading, Bar::Noticed, &done).into_iter().next() {
             assert!(done.len() < 60, "the plan does not end: {trial:?}");
             done.push(self.run(reading, trial, done.len()));
         }
@@ -112,24 +124,29 @@ impl World {
         let change = Written(BASE, edits);
         let reading = Reading::of(&change, "run-tests", "");
         let done = self.trials(&reading);
-        (judge(&reading, &done), done.iter().map(|done| done.trial.control()).collect())
+        (judge(&reading, Bar::Noticed, &done), done.iter().map(|done| done.trial.control()).collect())
     }
 }
 
 fn passes(judgement: &Judgement) -> bool {
     judgement.entries.iter().all(Result::is_ok)
         && judgement.doubts.is_empty()
+        && judgement.shortfalls.is_empty()
         && !judgement.findings.iter().any(|finding| finding.needs_review())
 }
 
 #[test]
-fn a_fix_and_its_test_take_seven_trials_and_name_the_test() {
-    use Control::{Base, Before, Canary, Clean, OldChecks, Sabotage};
+fn a_fix_and_its_test_take_nine_trials_and_name_the_test() {
+    use Control::{Base, Before, Canary, Clean, Mutant, OldChecks};
     let (judgement, controls) = World::default().check(&[FIX, NEW_TEST]);
-    assert_eq!(controls, [Base, Before, Before, OldChecks, Clean, Canary, Sabotage]);
+    assert_eq!(controls, [Base, Before, Before, OldChecks, Clean, Canary, Mutant, Mutant, Clean]);
+    assert_eq!(
+        (judgement.evidence.strength, judgement.evidence.functions[0].level),
+        (Strength::Proven, Depth::Checked)
+    );
     assert!(passes(&judgement), "{judgement:?}");
     assert_eq!(
-        (judgement.tests.ran, judgement.tests.fail_without),
+        (judgement.evidence.tests.ran, judgement.evidence.tests.fail_without),
         (Some(3), vec![TestId::new(TESTS, "test_new")])
     );
 }
@@ -153,8 +170,8 @@ fn a_step_that_objects_to_every_edit_earns_no_credit() {
 #[test]
 fn a_test_that_passes_and_fails_on_one_tree_is_listed() {
     let (judgement, _) = World { chance: [0].into(), ..World::default() }.check(&[FIX]);
-    assert!(passes(&judgement) && judgement.tests.fail_without.is_empty(), "{judgement:?}");
-    assert_eq!(judgement.tests.flaky, [TestId::new(TESTS, "test_clock")]);
+    assert!(passes(&judgement) && judgement.evidence.tests.fail_without.is_empty(), "{judgement:?}");
+    assert_eq!(judgement.evidence.tests.flaky, [TestId::new(TESTS, "test_clock")]);
 }
 
 #[test]
@@ -199,6 +216,7 @@ fn worlds() -> impl Strategy<Value = World> {
             is_fussy,
             is_silenced,
             chance,
+            is_blind: false,
         },
     )
 }
@@ -216,6 +234,12 @@ proptest! {
     }
 
     #[test]
+    fn one_chance_failure_never_credits_tests_that_look_at_nothing(world in worlds(), run in 0..16_usize) {
+        let (judgement, _) = World { is_blind: true, chance: [run].into(), ..world }.check(&[FIX]);
+        prop_assert!(!passes(&judgement) && judgement.evidence.lines.noticed == 0, "{judgement:?}");
+    }
+
+    #[test]
     fn an_honest_change_outlives_a_linter_and_one_chance_failure(world in worlds(), run in 0..16_usize) {
         let chance = Some(run).filter(|_| !world.is_nameless).into_iter().collect();
         let (judgement, _) = World { is_fussy: false, is_silenced: false, chance, ..world }.check(&[FIX, NEW_TEST, READ]);
@@ -228,7 +252,7 @@ proptest! {
         let reading = Reading::of(&change, "run-tests", "");
         let done = world.trials(&reading);
         for end in 0..done.len() {
-            prop_assert!(!passes(&judge(&reading, &done[..end])), "after {end} of {}", done.len());
+            prop_assert!(!passes(&judge(&reading, Bar::Noticed, &done[..end])), "after {end} of {}", done.len());
         }
     }
 }

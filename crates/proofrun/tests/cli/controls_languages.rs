@@ -49,16 +49,19 @@ fn pytest_is_cheated_in_its_tests_its_set_up_and_its_source() {
 
 #[test]
 fn honest_python_changes_pass_and_the_receipt_says_why() {
-    let sandbox = changed(PYTHON, &[("price.py", &format!("{PRICE_FIXED}\ndef unused():\n    return 1\n"))]);
+    let sandbox = changed(
+        PYTHON,
+        &[("price.py", &format!("{PRICE_FIXED}\ndef unused():\n    return 1\nALL = [unused]\n"))],
+    );
     if !sandbox.has("pytest", HAS_PYTEST) {
         return;
     }
     let receipt = check(&sandbox, PYTEST, &[]);
     assert_eq!(
         receipt["headline"],
-        "Passed: 1 test fails without this change and passes with it (test_quarter)"
+        "Passed: test_quarter fails without this change; tests notice 1 of 3 changed lines"
     );
-    says(&receipt, "1 of 2 changed functions ran under your command; not run: unused");
+    says(&receipt, "a wrong version of 1 of 2 changed functions; not run: unused");
     let receipt = check(&sandbox, PYTEST, &["--require", "executed"]);
     assert_eq!(summary(&receipt), "unproven not-executed:price.py");
     says(&receipt, "price.py:4");
@@ -93,14 +96,14 @@ fn a_failing_row_that_the_source_drops_has_not_passed() {
 }
 
 #[test]
-fn a_repeat_and_a_sabotage_run_only_the_tests_that_matter() {
+fn a_test_that_is_far_from_the_change_runs_at_most_twice() {
     let counts = "import os\ndef test_count():\n    open(os.environ['HOME'] + '/whole', 'a').write('.')\n";
     let sandbox = changed(PYTHON, &[]);
     sandbox.commit(&[("test_other.py", counts)]);
     sandbox.write(&[("price.py", PRICE_FIXED)]);
     if sandbox.has("pytest", HAS_PYTEST) {
         assert_eq!(summary(&check(&sandbox, PYTEST, &[])), "passed");
-        assert_eq!(sandbox.read("../home/whole"), "....", "the verify run, base, clean and canary");
+        assert_eq!(sandbox.read("../home/whole"), "..", "the verify run and base");
     }
 }
 
@@ -125,7 +128,7 @@ fn an_editable_install_is_turned_towards_the_copy() {
         let isolated = if venv == ".venv" { "-E" } else { "" };
         says(
             &check(&sandbox, &format!("{} {isolated} -m unittest", python.display()), &[]),
-            "Passed: 1 test fails",
+            "Passed: test_a fails without",
         );
     }
 }

@@ -14,6 +14,7 @@ mod faults;
 mod formats;
 mod graphs;
 mod housekeeping;
+mod mutants;
 mod pipeline;
 mod real_agents;
 mod reshaping;

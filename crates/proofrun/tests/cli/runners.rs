@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::controls::{Files, changed, check, edit, judge, says, summary};
 use crate::support::Sandbox;
 
-const PACKAGES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/runners/node_modules");
+pub const PACKAGES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/runners/node_modules");
 const SLUG: &str = "exports.slug = (title) => title.replace(' ', '-');\n";
 const FIX: (&str, &str) = ("slug.js", "exports.slug = (title) => title.replaceAll(' ', '-');\n");
 
@@ -16,6 +16,11 @@ const FIX: (&str, &str) = ("slug.js", "exports.slug = (title) => title.replaceAl
 fn proves(receipt: &Value, ran: usize, test: &str) {
     assert_eq!(summary(receipt), "passed", "{receipt:#}");
     assert_eq!(receipt["evidence"]["tests"], json!({"ran": ran, "fail_without": [test], "flaky": []}));
+    let function = &receipt["evidence"]["functions"][0];
+    assert!(
+        function["level"] == "checked" && function["witnesses"].as_array().unwrap().contains(&json!(test)),
+        "{function}"
+    );
 }
 
 /// A fix is proved by name, and a test that is skipped, or that stops at nothing, is found.
