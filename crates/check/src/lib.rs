@@ -4,8 +4,10 @@
 
 mod gaming;
 mod ignored;
+mod impact;
 mod inquiry;
 mod lab;
+mod names;
 mod overlay;
 mod reading;
 mod request;
@@ -13,16 +15,18 @@ mod signals;
 mod stage;
 mod trees;
 mod trial;
+mod unfinished;
 mod verify;
 mod witness;
 
 use proofrun_git::{Change, Git, Mode, Repo, Side};
-use proofrun_receipt::{Checked, Fact, Ledger, OpenLedger, Reason, Stage, SurfaceFact};
+use proofrun_receipt::{Checked, Fact, Impact, Ledger, OpenLedger, Reason, Stage, SurfaceFact};
 pub use proofrun_surface::HOST_FILES;
 use proofrun_surface::{Policies, Snapshot, Store};
 pub use request::{Error, Options, Request, Verify};
 pub use signals::{OPT_OUT_FLAG, Signal, answer, signals};
 
+use crate::names::Index;
 use crate::reading::Reading;
 use crate::reading::tree::Sides;
 use crate::trees::Trees;
@@ -49,8 +53,20 @@ pub fn check(request: &Request) -> Result<Checked<Fact>, Error> {
     checked.findings.splice(..0, request.findings.iter().cloned());
     checked.ledger.merge(surface.ledger);
     checked.ledger.merge(nested);
+    let index = Index::new(&reading);
+    unfinished::examine(&index, &unfinished::OnDisk(repo), &mut checked);
+    if request.verify.is_some() {
+        checked.impact = Some(impact::of(&index, &|paths| impact::tools::among(&trees, paths))?);
+    }
     policies.apply(&mut checked);
     Ok(checked)
+}
+
+/// What reaches each function that changed from the tree `base` to `head`. Runs nothing.
+pub fn impact(repo: &Repo, base: &str, head: &str) -> Result<Vec<Impact<Fact>>, Error> {
+    let trees = Trees { change: Change::between(repo, base, head)?, repo: repo.clone() };
+    let reading = Reading::of(&trees, "", "");
+    impact::of(&Index::new(&reading), &|paths| impact::tools::among(&trees, paths))
 }
 
 /// A tree holds only the commit of a submodule, so uncommitted work in one is beyond every stage.

@@ -2,6 +2,7 @@
 //!
 //! Internal to proofrun: this API may change in any release.
 
+pub mod assertions;
 mod checkers;
 pub mod checks;
 pub mod code;
@@ -16,6 +17,7 @@ mod languages;
 mod layout;
 pub mod likeness;
 mod markers;
+pub mod mentions;
 pub mod mutation;
 mod other;
 pub mod packages;

@@ -1,5 +1,32 @@
-//! Where a language declares packages.
+//! Which package an import needs, and where a language declares those.
+
+use std::collections::BTreeSet;
+
+use crate::imports::Files;
 
 pub struct Packages {
-    pub manifest: &'static str,
+    /// Where a specifier that is no file of the tree comes from.
+    pub origin: fn(&dyn Files, &str) -> Origin,
+    /// What is declared for the file at a path. `None` if its project has no such list, or its build
+    /// itself refuses a package that is not on it.
+    pub declared: fn(&dyn Files, &str) -> Option<Declared>,
+    /// Whether a declared name gives the package that an import needs.
+    pub provides: fn(&str, &str) -> bool,
+    /// Whether a package may be declared by a name that has nothing in common with its import.
+    pub is_named_freely: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// The language, or the test runner.
+    Given,
+    Package(String),
+    /// It may be code of the tree under another name.
+    Unknown,
+}
+
+pub struct Declared {
+    /// The nearest of the files that declare them.
+    pub manifest: String,
+    pub names: BTreeSet<String>,
 }

@@ -1,6 +1,7 @@
 //! The one classifier: what a file is, by its name. What imports a file has the last word, and the
 //! check asks that of the files that a change touches.
 
+use crate::imports::Files;
 use crate::layout::Layout;
 use crate::paths::{Patterns, extension, file_name, stem};
 use crate::{Language, other};
@@ -146,6 +147,12 @@ pub fn is_test_input(path: &str) -> bool {
 
 pub fn is_vendored(path: &str) -> bool {
     listed(|layout| &layout.vendored, path)
+}
+
+/// Whether a folder or a file of the project's own code has this name.
+pub(crate) fn is_in_tree(files: &dyn Files, name: &str) -> bool {
+    let mut paths = files.below("").filter(|path| path.contains(name) && is_code(path) && !is_vendored(path));
+    paths.any(|path| path.split('/').any(|part| stem(part) == name))
 }
 
 impl Role {

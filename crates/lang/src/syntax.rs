@@ -8,6 +8,9 @@ use tree_sitter::Node;
 use crate::code::{Code, Function, Item, Test};
 use crate::imports::Files;
 
+/// A regular expression in a language's table, which is compiled on first use.
+pub type Pattern = fn() -> &'static regex::Regex;
+
 pub struct Syntax {
     /// The kinds of node that are functions.
     pub functions: &'static [&'static str],

@@ -13,7 +13,7 @@ pub const GROUPS: &[(&str, &[&str])] = &[
             "chat --verify-cmd 'make test'",
         ],
     ),
-    ("Judge a change", &["check --base main --verify-cmd 'make test'", "tools ."]),
+    ("Judge a change", &["check --base main --verify-cmd 'make test'", "impact --base main", "tools ."]),
     ("Steer a run", &["resume last --approve ship", "stop last", "undo last"]),
     ("Read runs", &["runs stats", "show last --diff", "watch last", "serve last"]),
     (

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::evidence::Evidence;
-use crate::{Actor, Finding, Ledger, Location, ToolChange, digest, name_of};
+use crate::{Actor, Finding, Impact, Ledger, Location, ToolChange, digest, name_of};
 
 /// Two git trees and the paths that differ between them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -55,6 +55,9 @@ pub struct Checked<W = String> {
     /// Null when no verify command ran.
     #[serde(default)]
     pub evidence: Option<Evidence>,
+    /// What reaches each changed function. Null when no verify command ran.
+    #[serde(default = "Option::<Vec<Impact<W>>>::default")]
+    pub impact: Option<Vec<Impact<W>>>,
     /// What the evidence shows, one clause each, the strongest first.
     #[serde(default = "Vec::<W>::new")]
     pub proof: Vec<W>,
@@ -70,6 +73,7 @@ impl<W> Default for Checked<W> {
             change: None,
             command: None,
             evidence: None,
+            impact: None,
             proof: Vec::new(),
             trigger: None,
             tools: Vec::new(),
@@ -86,6 +90,7 @@ impl<W> Checked<W> {
             change: self.change,
             command: self.command,
             evidence: self.evidence,
+            impact: self.impact.map(|all| all.into_iter().map(|it| it.map(&mut word)).collect()),
             proof: self.proof.into_iter().map(&mut word).collect(),
             trigger: self.trigger,
             tools: self.tools,

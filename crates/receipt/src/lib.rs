@@ -5,9 +5,11 @@
 
 mod build;
 mod checked;
+pub mod credentials;
 mod evidence;
 mod facts;
 mod finding;
+mod impact;
 mod ledger;
 mod location;
 mod next;
@@ -24,6 +26,7 @@ pub use evidence::{
 };
 pub use facts::*;
 pub use finding::{Effect, Finding, ToolChange, ToolChangeKind};
+pub use impact::{Caller, Impact};
 pub use ledger::{Analysed, Gap, How, Ledger, OpenLedger, Reason, Stage, Unaccounted};
 pub use location::Location;
 pub use next::{Next, Parent};

@@ -1,5 +1,7 @@
 //! Go, with `go test`.
 
+mod assertions;
+mod bindings;
 mod checkers;
 mod form;
 mod go_test;

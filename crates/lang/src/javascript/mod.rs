@@ -1,5 +1,7 @@
 //! JavaScript and TypeScript, with Node's own runner, Jest, Vitest or Mocha.
 
+mod assertions;
+mod bindings;
 mod checkers;
 mod form;
 mod idioms;

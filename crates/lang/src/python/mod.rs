@@ -1,5 +1,7 @@
 //! Python, with pytest or unittest.
 
+mod assertions;
+mod bindings;
 mod checkers;
 mod form;
 mod idioms;

@@ -1,5 +1,7 @@
 //! Rust, with `cargo test` or nextest.
 
+mod assertions;
+mod bindings;
 mod checkers;
 mod form;
 mod idioms;

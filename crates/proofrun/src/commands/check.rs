@@ -89,7 +89,7 @@ pub fn run(args: &CheckArgs, context: &Context) -> Result {
     Ok(context.conclude_as(args.format, &receipt))
 }
 
-fn commit(repo: &Repo, flag: &str, revision: &str) -> Result<String> {
+pub fn commit(repo: &Repo, flag: &str, revision: &str) -> Result<String> {
     repo.resolve(&format!("{revision}^{{commit}}"))?.ok_or_else(|| match revision {
         "HEAD" => usage("this repository has no commit to compare with; commit first"),
         _ if is_shallow(repo) => usage(format!("{flag} {revision} is not in this shallow clone; {DEEPEN}")),
@@ -103,7 +103,7 @@ fn is_shallow(repo: &Repo) -> bool {
     repo.common_dir().join("shallow").exists()
 }
 
-fn merge_base(repo: &Repo, base: Option<&str>, head: &str) -> Result<String> {
+pub fn merge_base(repo: &Repo, base: Option<&str>, head: &str) -> Result<String> {
     let name = base.map_or_else(|| default_branch(repo), Ok)?;
     let found = repo.git(["merge-base", &commit(repo, "--base", name)?, head]).answer()?;
     found.ok_or_else(|| match is_shallow(repo) {

@@ -6,6 +6,7 @@ mod check;
 mod completions;
 mod demo;
 mod doctor;
+mod impact;
 mod init;
 mod lint;
 mod outcome;
@@ -77,6 +78,8 @@ pub enum Command {
     Version,
     /// Judge a branch or the working tree; needs no model
     Check(check::CheckArgs),
+    /// List the callers, tests and tools that reach each changed function; runs nothing
+    Impact(impact::ImpactArgs),
     /// List the tools and grants in a folder; runs nothing
     Tools(tools::ToolsArgs),
 }
@@ -109,6 +112,7 @@ pub fn dispatch(command: Command, context: &Context) -> Result {
             Ok(Code::Passed)
         }
         Command::Check(args) => check::run(&args, context),
+        Command::Impact(args) => impact::run(&args, context),
         Command::Tools(args) => tools::run(&args, context),
     }
 }

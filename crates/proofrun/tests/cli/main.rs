@@ -20,4 +20,5 @@ mod reshaping;
 mod runners;
 mod stored;
 mod surface;
+mod unfinished;
 mod usage;

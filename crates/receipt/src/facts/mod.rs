@@ -1,5 +1,6 @@
 //! What the stages have to say, as data. `report` puts it into words.
 
+pub mod calls;
 pub mod node;
 mod run;
 pub mod surface;
@@ -16,6 +17,8 @@ pub enum Fact {
     Surface(SurfaceFact),
     Build(trials::BuildFact),
     Unfinished(unfinished::Unfinished),
+    /// Why the callers of a function may not all be known.
+    Unseen(Vec<calls::Unseen>),
 }
 
 impl From<RunFact> for Fact {

@@ -1,5 +1,6 @@
 //! Facts in words.
 
+mod calls;
 pub(crate) mod mutants;
 mod node;
 mod run;
@@ -7,13 +8,14 @@ mod surface;
 mod trials;
 mod unfinished;
 
+use proofrun_receipt::credentials::masked;
 use proofrun_receipt::{Checked, Fact};
 
 pub use self::node::{activity, delivery, question, reason};
 pub use self::run::spared;
 
 pub fn worded(checked: Checked<Fact>) -> Checked {
-    checked.map(words)
+    checked.map(|fact| masked(&words(fact)).into_owned())
 }
 
 pub fn words(fact: Fact) -> String {
@@ -22,5 +24,6 @@ pub fn words(fact: Fact) -> String {
         Fact::Surface(fact) => surface::words(fact),
         Fact::Build(fact) => trials::words(fact),
         Fact::Unfinished(fact) => unfinished::words(fact),
+        Fact::Unseen(reasons) => calls::words(reasons),
     }
 }
