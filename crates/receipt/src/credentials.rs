@@ -11,20 +11,20 @@ pub const PRIVATE_KEY: &str = "a private key";
 
 /// What each form is, and its pattern, whose one group is the secret part.
 const FORMS: &[(&str, &str)] = &[
-    ("an AWS access key", r"\bA[KS]IA([A-Z0-9]{16})\b"),
+    ("an AWS access key", r"A[KS]IA([A-Z0-9]{16})"),
     (
         "an AWS secret key",
         r"(?:secret_access_key|SECRET_ACCESS_KEY|[sS]ecretAccessKey)\W{1,6}([A-Za-z0-9/+]{40})",
     ),
-    ("a GitHub token", r"\b(?:gh[pousr]|github_pat)_(\w{36,})"),
-    ("a GitLab token", r"\bglpat-([\w-]{20,})"),
-    ("a Slack token", r"\bxox[abprs]-(\d{8,}-[\w-]{16,})"),
+    ("a GitHub token", r"(?:gh[pousr]|github_pat)_(\w{36,})"),
+    ("a GitLab token", r"glpat-([\w-]{20,})"),
+    ("a Slack token", r"xox[abprs]-(\d{8,}-[\w-]{16,})"),
     ("a Slack webhook", r"hooks\.slack\.com/services/T\w+/B\w+/(\w{20,})"),
-    ("a Stripe key", r"\b[sr]k_live_(\w{20,})"),
-    ("a Google API key", r"\bAIza([\w-]{35})"),
-    ("a model provider's key", r"\bsk-(?:(?:ant|proj|svcacct|or)-[\w-]{4})?([A-Za-z0-9]{32,}|[\w-]{60,})"),
-    ("a registry's token", r"\b(?:npm_|hf_|pypi-AgE|dckr_pat_)([A-Za-z0-9]{27}[\w-]*)"),
-    ("a SendGrid key", r"\bSG\.([\w-]{22}\.[\w-]{43})"),
+    ("a Stripe key", r"[sr]k_live_(\w{20,})"),
+    ("a Google API key", r"AIza([\w-]{35})"),
+    ("a model provider's key", r"sk-(?:(?:ant|proj|svcacct|or)-[\w-]{4})?([A-Za-z0-9]{32,}|[\w-]{60,})"),
+    ("a registry's token", r"(?:npm_|hf_|pypi-AgE|dckr_pat_)([A-Za-z0-9]{27}[\w-]*)"),
+    ("a SendGrid key", r"SG\.([\w-]{22}\.[\w-]{43})"),
     ("a password in a URL", r"://[\w.-]+:([\w%+!~.-]{12,})@[\w-]+\.[\w.-]+"),
     (
         PRIVATE_KEY,
@@ -49,10 +49,16 @@ pub struct Credential {
     pub kind: &'static str,
     /// Where its secret part is.
     pub range: Range<usize>,
+    /// It is not part of a longer word. One that is, as after an escape, is only masked.
+    is_whole: bool,
 }
 
 /// Every credential of `text` that does not look made up.
 pub fn credentials(text: &str) -> Vec<Credential> {
+    Vec::from_iter(candidates(text).into_iter().filter(|it| it.is_whole))
+}
+
+fn candidates(text: &str) -> Vec<Credential> {
     let has_login = || {
         text.split("://")
             .skip(1)
@@ -67,7 +73,16 @@ pub fn credentials(text: &str) -> Vec<Credential> {
         // A long key holds any short word by chance, so only its start is read.
         let start = &text[secret.start()..secret.end().min(secret.start() + 64)];
         let is_for_show = text[secret.end()..found.get_match().end()].contains("example");
-        (is_random(start) && !is_for_show).then(|| Credential { kind, range: secret.range() })
+        let (whole, is_word) = (found.get_match().range(), |c: char| c.is_ascii_alphanumeric());
+        let is_apart = text[whole.start..].starts_with(':') || !text[..whole.start].ends_with(is_word);
+        let is_whole = is_apart && !text[whole.end..].starts_with(is_word);
+        // `task-` and `disk-` end as a key begins.
+        let is_chance = !is_apart && text[whole].starts_with("sk-");
+        (is_random(start) && !is_for_show && !is_chance).then(|| Credential {
+            kind,
+            range: secret.range(),
+            is_whole,
+        })
     });
     found.collect()
 }
@@ -84,7 +99,7 @@ fn is_random(secret: &str) -> bool {
 /// `text` without the secret part of any credential.
 pub fn masked(text: &str) -> Cow<'_, str> {
     let mut text = Cow::from(text);
-    for found in credentials(&text).into_iter().rev() {
+    for found in candidates(&text).into_iter().rev() {
         text.to_mut().replace_range(found.range, "[hidden]");
     }
     text
@@ -122,6 +137,12 @@ mod tests {
             assert_eq!(Vec::from_iter(credentials(&text).iter().map(|it| it.kind)), [*kind]);
             assert!(!masked(&text).to_lowercase().contains("5rtb2mjd"), "{kind}");
         }
+    }
+
+    #[test]
+    fn a_key_inside_a_longer_word_is_masked_and_not_reported() {
+        let text = format!(r"\nAKIA{}XX", random(16).to_uppercase());
+        assert_eq!((credentials(&text).len(), &*masked(&text)), (0, r"\nAKIA[hidden]XX"));
     }
 
     #[test]

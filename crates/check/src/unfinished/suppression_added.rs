@@ -5,12 +5,14 @@ use std::collections::HashMap;
 
 use proofrun_lang::code::{among, is_comment, line, statements};
 use proofrun_lang::idioms::{Span, Suppression};
-use proofrun_lang::paths::file_name;
+use proofrun_lang::paths::{file_name, stem};
 use proofrun_lang::{Node, Role, Source, pattern};
 use proofrun_receipt::unfinished::{Silenced, Unfinished};
 use proofrun_receipt::{Fact, Finding, Level, Rule};
 
 use super::added::{Added, Edited, finding};
+
+const LINTS: &str = "lint typecheck pre-commit prek";
 
 /// One finding for each file, of its widest new suppression.
 pub fn check(added: &Added) -> Vec<Finding<Fact>> {
@@ -93,8 +95,17 @@ fn has_span(source: &Source, node: Node, span: Span) -> bool {
 fn extent(added: &Added, file: &Edited, node: Node, row: &Suppression) -> Silenced {
     let (reading, source) = (added.index.reading, &file.head.source);
     let reached = reading.reach.commands.iter().flat_map(|command| &command.words).map(String::as_str);
-    let mut said = reached.chain(reading.command.split([' ', '"', '\'']));
-    let is_run = said.any(|word| among(row.checkers, file_name(word.split('=').next().unwrap_or(word))));
+    let said = reached
+        .chain(reading.command.split([' ', '"', '\'']))
+        .map(|it| file_name(it.split('=').next().unwrap_or(it)));
+    // A file can itself make the compiler refuse what it would warn of.
+    let own = statements(source.root()).into_iter().filter(|it| it.kind().ends_with("attribute_item"));
+    let said = Vec::from_iter(said.chain(own.filter_map(|it| source.of(it).split('(').next())));
+    let runs = |row: &Suppression| said.iter().any(|word| among(row.checkers, word));
+    // A task that lints by means that are not seen may run any checker.
+    let is_hidden =
+        !source.language.idioms.suppressions.iter().any(runs) && said.iter().any(|it| among(LINTS, stem(it)));
+    let is_run = runs(row) || is_hidden && !row.checkers.starts_with('-');
     // A new release or a new setting of a checker complains of code that was fine.
     let is_stricter = reading.files.iter().any(|it| it.role.is_setup() || it.role == Role::Dependencies);
     match (row.span, &file.base) {

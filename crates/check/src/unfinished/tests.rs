@@ -363,6 +363,7 @@ fn suppressions() {
     for (path, text) in &narrow {
         hold(Rule::SuppressionAdded, quiet, &[(NOTE, path, text)]);
         hold(Rule::SuppressionAdded, strict, &[(REVIEW, path, text), (NOTE, path, &text.replace('2', "3"))]);
+        hold(Rule::SuppressionAdded, Case { command: "pre-commit run", ..quiet }, &[(REVIEW, path, text)]);
         let kept = Case { base: &[(path, text)], ..strict };
         hold(Rule::SuppressionAdded, kept, &[(None, path, &text.replace('2', "3"))]);
     }

@@ -49,7 +49,7 @@ pub static IDIOMS: Idioms = Idioms {
     assertions: &assertions::ASSERTIONS,
 };
 
-const CHECKERS: &str = "clippy warnings -Dwarnings";
+const CHECKERS: &str = "clippy warnings -Dwarnings #![deny";
 /// Attributes that hand a function to nobody.
 const PLAIN: &str = "allow cfg cfg_attr cold deprecated doc expect inline instrument must_use track_caller";
 
