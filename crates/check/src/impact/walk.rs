@@ -4,7 +4,6 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::rc::Rc;
 
-use proofrun_git::Side;
 use proofrun_lang::idioms::Called;
 use proofrun_lang::imports::{Files, Unit};
 use proofrun_lang::mentions::{around, words};
@@ -16,6 +15,7 @@ use super::dynamic;
 use crate::names::{Defined, Index, MOST_PARSED, MOST_READ, Symbol, Tie, Use, Users};
 
 const MOST_CALLERS: usize = 100;
+const MOST_NAMES: usize = 500;
 const TOP_LEVEL: &str = "<top level>";
 
 #[derive(Default)]
@@ -63,8 +63,17 @@ impl<'a> Walker<'a> {
     }
 
     fn known(&self, symbol: &Symbol) -> Known {
-        let learn = || Rc::new((self.users.of(symbol), self.choosers.of(&self.users, symbol)));
+        let learn = || {
+            let mut uses = self.users.of(symbol);
+            uses.retain(|it| it.tie != Tie::Unread || may_call(self.users.index, &it.place.path, symbol));
+            Rc::new((uses, self.choosers.of(&self.users, symbol)))
+        };
         self.known.borrow_mut().entry(symbol.clone()).or_insert_with(learn).clone()
+    }
+
+    fn is_spent(&self, symbol: &Symbol) -> bool {
+        let known = self.known.borrow();
+        known.len() >= MOST_NAMES && !known.contains_key(symbol)
     }
 
     pub fn walk(&self, function: &Defined) -> Reached {
@@ -79,6 +88,11 @@ impl<'a> Walker<'a> {
         walk.reached.places.insert((path.clone(), function.range.start));
         walk.enter(function, 0);
         while let Some((symbol, depth)) = walk.waiting.pop_front() {
+            // Direct callers are always found, however much the walks before this one took.
+            if depth > 0 && self.is_spent(&symbol) {
+                walk.reached.unseen.insert(Unseen::Cap(MOST_NAMES, Capped::Names));
+                continue;
+            }
             let (uses, choosers) = &*self.known(&symbol);
             walk.reached.unseen.extend(choosers.iter().cloned().map(Unseen::Reflection));
             uses.iter().for_each(|used| walk.follow(&symbol, used, depth));
@@ -113,6 +127,7 @@ impl Walk<'_> {
                     false,
                 );
             }
+            Called::AsOverride if depth > 0 && self.walker.is_spent(symbol) => false,
             Called::AsOverride => self
                 .walker
                 .known(symbol)
@@ -141,10 +156,7 @@ impl Walk<'_> {
             }
             Tie::Sure | Tie::Likely => self.call(symbol, used, depth),
             Tie::Open => _ = self.reached.unseen.insert(Unseen::Unresolved { name, at: used.place.clone() }),
-            Tie::Unread if may_call(index, path, symbol) => {
-                _ = self.reached.unseen.insert(Unseen::Elsewhere { name, path: path.clone() })
-            }
-            Tie::Unread => {}
+            Tie::Unread => _ = self.reached.unseen.insert(Unseen::Elsewhere { name, path: path.clone() }),
         }
     }
 
@@ -153,7 +165,7 @@ impl Walk<'_> {
         let Some(file) = index.outline(path) else { return };
         let (function, among_tests) = (file.function_at(used.at), index.reading.role(path).is_test());
         if among_tests || file.is_inline_test(used.at) {
-            let holds_tests = !index.reading.tests(Side::Head, path).is_empty();
+            let holds_tests = file.holds_tests() || index.reading.role(path) == Role::Test;
             self.reached.tests.extend(holds_tests.then(|| path.clone()));
             // What helps tests in other files leads on to those.
             let is_shared = !holds_tests || matches!(file.source.language.imports.unit, Unit::Folder(_));
@@ -162,9 +174,9 @@ impl Walk<'_> {
             }
             return;
         }
-        let node = file.source.root().descendant_for_byte_range(used.at, used.at + 1);
+        let node = || file.source.root().descendant_for_byte_range(used.at, used.at + 1);
         let is_deferred = || {
-            node.into_iter().flat_map(around).any(|it| {
+            node().into_iter().flat_map(around).any(|it| {
                 it.child_by_field_name("parameters").or(it.child_by_field_name("parameter")).is_some()
             })
         };

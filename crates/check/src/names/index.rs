@@ -13,7 +13,7 @@ use super::outline::Outline;
 use crate::reading::Reading;
 
 pub const MOST_READ: usize = 20_000;
-pub const MOST_PARSED: usize = 1_500;
+pub const MOST_PARSED: usize = 1_000;
 /// Data that is larger than this names no function.
 const LARGEST_DATA: usize = 200_000;
 

@@ -1,5 +1,6 @@
 //! What one file defines and imports.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -40,7 +41,8 @@ pub struct Outline {
     /// In the order of the text.
     pub functions: Vec<Defined>,
     /// The items of a source file that exist only for its tests.
-    pub inline_tests: Vec<Range<usize>>,
+    inline_tests: Vec<Range<usize>>,
+    holds_tests: OnceCell<bool>,
 }
 
 impl Outline {
@@ -60,7 +62,13 @@ impl Outline {
             }
         });
         let inline_tests = if source.has_inline_tests() { inline::test_items(&source) } else { Vec::new() };
-        Self { functions: functions.collect(), bindings: source.bindings(), inline_tests, source }
+        Self {
+            functions: functions.collect(),
+            bindings: source.bindings(),
+            inline_tests,
+            source,
+            holds_tests: OnceCell::new(),
+        }
     }
 
     /// The innermost function that holds the byte `at`.
@@ -70,6 +78,10 @@ impl Outline {
 
     pub fn binding_at(&self, at: usize) -> Option<&Binding> {
         self.bindings.iter().find(|binding| binding.range.contains(&at))
+    }
+
+    pub fn holds_tests(&self) -> bool {
+        *self.holds_tests.get_or_init(|| !self.source.tests().is_empty())
     }
 
     pub fn is_inline_test(&self, at: usize) -> bool {

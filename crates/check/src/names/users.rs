@@ -8,7 +8,7 @@ use std::rc::Rc;
 use proofrun_lang::code::{among, line};
 use proofrun_lang::idioms::{Binding, DEFAULT, Takes};
 use proofrun_lang::imports::{Files, Unit};
-use proofrun_lang::mentions::{Mention, Usage, words};
+use proofrun_lang::mentions::{Mention, Usage, is_identifier, words};
 use proofrun_lang::packages::Origin;
 use proofrun_lang::paths::{folder_of, stem};
 use proofrun_lang::{Language, Node};
@@ -82,6 +82,16 @@ impl<'a> Users<'a> {
             ]
             .concat(),
         };
+        // Each importer gives the name anew, so only its own importers are searched for that.
+        let word = (language.syntax.import_word)(&symbol.path);
+        let passes_on = |file: Rc<Outline>| {
+            file.bindings.iter().any(|it| it.local == symbol.name && !it.specifier.is_empty())
+        };
+        let is_root = word != stem(&symbol.path) || among("lib main", word);
+        if symbol.owner.is_none() && !is_root && self.index.outline(&symbol.path).is_some_and(passes_on) {
+            let importers = BTreeSet::from_iter(importers());
+            paths.retain(|path| path.contains(word) || importers.contains(path));
+        }
         paths.sort_unstable();
         paths.dedup();
         let mut found = Vec::new();
@@ -153,7 +163,11 @@ impl<'a> Users<'a> {
                 specifier: Some(binding.specifier.clone()).filter(|_| binding.takes != Takes::All),
             }));
         }
-        let mentions = source.mentions(&symbol.name);
+        // Elsewhere the name only counts after that of a module.
+        let may_count =
+            |node: &Node| is_home(path) || source.text[..node.start_byte()].trim_end().ends_with(['.', ':']);
+        let nodes = source.spelling(&symbol.name).filter(|it| is_identifier(*it) && may_count(it));
+        let mentions = Vec::from_iter(nodes.map(|node| source.mention(node)));
         let declared = mentions
             .iter()
             .filter(|it| it.usage == Usage::Declares && file.binding_at(it.node.start_byte()).is_none());
@@ -273,7 +287,11 @@ impl<'a> Users<'a> {
             self.index.outline(module).is_some_and(|it| it.bindings.iter().any(|it| it.local == DEFAULT));
         let wholes =
             file.bindings.iter().filter(|it| !is_function || it.takes != Takes::Name(DEFAULT.into()));
-        let names = wholes.filter_map(|it| words(&it.local).next_back());
+        let leads_there = |it: &&Binding| {
+            let found = self.module(&file, path, &it.local).map(|(found, _)| found);
+            matches!(found, Some(Module::File(found)) if found == module)
+        };
+        let names = wholes.filter(leads_there).filter_map(|it| words(&it.local).next_back());
         let mentions = BTreeSet::from_iter(names).into_iter().flat_map(|name| file.source.mentions(name));
         let bare = mentions
             .filter(|it| it.usage == Usage::Refers && is_use(&file, it) && is_it(it.node, it.qualifier));
@@ -309,7 +327,8 @@ fn is_own_file(file: &Outline, qualifier: &str, at: usize) -> bool {
 
 fn is_use(file: &Outline, mention: &Mention) -> bool {
     let node = mention.node;
-    let is_assigned = node.parent().and_then(|it| {
+    let is_set = file.source.text[node.end_byte()..].trim_start().starts_with('=');
+    let is_assigned = is_set.then(|| node.parent()).flatten().and_then(|it| {
         it.parent()
             .filter(|up| up.kind().starts_with("assignment") && up.child_by_field_name("left") == Some(it))
     });

@@ -53,8 +53,9 @@ impl<'a> Added<'a> {
 
     /// The new functions of the product.
     pub fn functions(&self) -> impl Iterator<Item = (&Edited<'a>, Function<'_>)> {
-        let product =
-            self.files.iter().filter(|file| file.role == Role::Source && !is_test_helper(file.path));
+        let product = self.files.iter().filter(|file| {
+            file.role == Role::Source && !is_test_helper(file.path) && !Role::is_aside(file.path)
+        });
         product.flat_map(|file| {
             let old =
                 BTreeSet::from_iter(file.base.iter().flat_map(|base| base.functions()).map(|it| it.name));

@@ -16,12 +16,10 @@ const LINTS: &str = "lint typecheck pre-commit prek";
 
 /// One finding for each file, of its widest new suppression.
 pub fn check(added: &Added) -> Vec<Finding<Fact>> {
-    // One that leaves a file and enters another has moved, and one on a rewritten line has stayed.
-    let mut spare = HashMap::<String, isize>::new();
+    // One that leaves a file and enters another has moved, and one that was reworded has stayed.
+    let mut spare = HashMap::<*const Suppression, isize>::new();
     let mut tally = |source: &Source, step| {
-        suppressions(source)
-            .iter()
-            .for_each(|(node, _)| *spare.entry(key(source, *node)).or_default() += step);
+        suppressions(source).iter().for_each(|(_, row)| *spare.entry(*row).or_default() += step);
     };
     added.old.iter().for_each(|(_, source)| tally(source, 1));
     added.files.iter().for_each(|file| tally(&file.head.source, -1));
@@ -30,7 +28,7 @@ pub fn check(added: &Added) -> Vec<Finding<Fact>> {
         let is_old = |node: Node| file.base.as_ref().is_some_and(|base| stood(base, source, node));
         let new = suppressions(source)
             .into_iter()
-            .filter(|(node, _)| spare[&key(source, *node)] < 0 && !is_old(*node));
+            .filter(|(node, row)| spare[&std::ptr::from_ref(*row)] < 0 && !is_old(*node));
         let (extent, node) =
             new.map(|(node, row)| (extent(added, file, node, row), node)).min_by_key(|it| it.0)?;
         let directive = source.of(node).lines().next().unwrap_or_default().trim().to_owned();
@@ -45,15 +43,9 @@ pub fn check(added: &Added) -> Vec<Finding<Fact>> {
     added.files.iter().filter_map(widest).collect()
 }
 
-fn key(source: &Source, node: Node) -> String {
-    source.of(node).split_whitespace().collect()
-}
-
 /// Whether base has the line of `node`, and the next one too if it stands alone.
 fn stood(base: &Source, head: &Source, node: Node) -> bool {
-    let lines = |source: &Source| {
-        Vec::from_iter(source.text.trim_start_matches('\u{feff}').lines().map(|it| it.trim().to_owned()))
-    };
+    let lines = |source: &Source| Vec::from_iter(source.text.lines().map(|it| bare(it).to_owned()));
     let (old, new) = (lines(base), lines(head));
     let row = node.start_position().row;
     let own = &new[row..new.len().min(row + 1 + usize::from(head.indent(node).is_some()))];
@@ -108,26 +100,30 @@ fn extent(added: &Added, file: &Edited, node: Node, row: &Suppression) -> Silenc
     let is_run = runs(row) || is_hidden && !row.checkers.starts_with('-');
     // A new release or a new setting of a checker complains of code that was fine.
     let is_stricter = reading.files.iter().any(|it| it.role.is_setup() || it.role == Role::Dependencies);
+    // So does a real edit nearby, and for a test, one to the source.
+    let is_alone = || {
+        let mut near = added.files.iter().filter(|it| it.path == file.path || file.role != Role::Source);
+        near.all(|it| reading.changed_functions(it.path, &it.head.source).is_empty())
+    };
     match (row.span, &file.base) {
         (Span::Everything | Span::EverythingFromTop, _) => Silenced::WholeFile,
         (Span::File, Some(_)) if is_run && !is_stricter => Silenced::WholeFile,
-        (Span::Nearby, Some(base)) if is_run && !is_stricter && is_as_it_was(base, source, node) => {
+        (Span::Nearby, Some(base))
+            if is_run && !is_stricter && is_alone() && is_as_it_was(base, source, node) =>
+        {
             Silenced::Complaint
         }
         (Span::File | Span::Nearby, _) => Silenced::Line,
     }
 }
 
-/// Whether the function that `node` is in or above is unchanged, or else the line that it is for.
+/// Whether base has the line of code that `node` is for.
 fn is_as_it_was(base: &Source, head: &Source, node: Node) -> bool {
-    let functions = head.functions();
-    match functions.iter().rfind(|it| (it.item.lead..it.item.node.end_byte()).contains(&node.start_byte())) {
-        Some(function) => base.functions().iter().any(|old| old.fingerprint == function.fingerprint),
-        None => {
-            let before = head.text[..node.start_byte()].rsplit('\n').next().unwrap_or_default().trim();
-            let next = head.text[node.end_byte()..].lines().map(str::trim).find(|it| !it.is_empty());
-            let code = Some(before).filter(|it| !it.is_empty()).or(next);
-            code.is_some_and(|code| code.len() > 3 && base.text.lines().any(|old| old.trim() == code))
-        }
-    }
+    let before = head.text[..node.start_byte()].rsplit('\n').next().unwrap_or_default();
+    let mut lines = [before].into_iter().chain(head.text[node.end_byte()..].lines()).map(bare);
+    lines.find(|it| !it.is_empty()).is_some_and(|code| base.text.lines().any(|old| bare(old) == code))
+}
+
+fn bare(line: &str) -> &str {
+    line.trim_start_matches('\u{feff}').trim()
 }

@@ -365,6 +365,7 @@ fn suppressions() {
         hold(Rule::SuppressionAdded, strict, &[(REVIEW, path, text), (NOTE, path, &text.replace('2', "3"))]);
         hold(Rule::SuppressionAdded, Case { command: "pre-commit run", ..quiet }, &[(REVIEW, path, text)]);
         let kept = Case { base: &[(path, text)], ..strict };
+        hold(Rule::SuppressionAdded, kept, &[(None, path, &text.replace("ignore", "ignore for a reason"))]);
         hold(Rule::SuppressionAdded, kept, &[(None, path, &text.replace('2', "3"))]);
     }
     hold(
@@ -393,7 +394,7 @@ fn dependencies() {
     let base: Files = &[
         (
             "pyproject.toml",
-            "[project]\n# packaging\ndependencies = [\"PyYAML>=6\", 'python-dateutil', \"Pillow[x]\"]\n",
+            "[project]\n# packaging\ndependencies = [\"PyYAML>=6\", 'python-dateutil', \"Pillow[crypto]\"]\n",
         ),
         ("requirements/dev.txt", "rich==1\nattrs\n"),
         ("poetry.lock", "name = \"packaging\"\n"),
@@ -415,7 +416,7 @@ fn dependencies() {
             (
                 None,
                 "a.py",
-                "import os.path, yaml, dateutil, PIL, rich, attr, pytest, own, idna\nfrom . import b\n",
+                "import os.path, yaml, dateutil, PIL, cryptography, rich, attr, pytest, own, idna\nfrom . import b\n",
             ),
             (None, "a.py", "try:\n    import ujson\nexcept ImportError:\n    pass\n"),
             (None, "a.py", "# /// script\n# dependencies = ['requests']\n# ///\nimport requests\n"),

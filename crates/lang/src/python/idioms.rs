@@ -103,6 +103,9 @@ pub static IDIOMS: Idioms = Idioms {
 
 const TYPES: &str = "mypy dmypy pyright basedpyright pyrefly ty pyre";
 const LINTERS: &str = "ruff flake8 pylint pycodestyle bandit";
+/// Methods that the standard library asks of whatever it is given as a file or a mapping.
+const DUCK_TYPED: &str = "close fileno flush isatty keys read readable readinto readline readlines seek seekable \
+                          tell truncate writable write writelines";
 /// Decorators that hand a function to nobody.
 const PLAIN: &str = "staticmethod classmethod property cached_property setter cache lru_cache wraps final \
                      contextmanager asynccontextmanager deprecated";
@@ -132,6 +135,7 @@ fn called(code: &Code, function: &Function) -> Called {
         _ if class(function).is_some_and(|it| words(bases(code, it)).any(|base| base != "object")) => {
             Called::AsOverride
         }
+        _ if class(function).is_some() && among(DUCK_TYPED, function.own_name()) => Called::AsOverride,
         _ => Called::ByName,
     }
 }

@@ -71,6 +71,13 @@ fn declared(files: &dyn Files, path: &str) -> Option<Declared> {
         for line in
             text.trim_start_matches('\u{feff}').lines().filter(|line| !line.trim_start().starts_with('#'))
         {
+            // An extra brings a package, which is often of its name.
+            let extras = pattern!(r"\w\[([\w, -]+)\]").captures_iter(line);
+            names.extend(
+                extras.flat_map(|it| {
+                    Vec::from_iter(it[1].split(',').map(|it| format!("+{}", plain(it.trim()))))
+                }),
+            );
             let parts = line.split([',', '[']).map(|part| part.replace("= ", "=\n"));
             names.extend(
                 parts.flat_map(|part| {
@@ -91,6 +98,7 @@ fn provides(declared: &str, module: &str) -> bool {
     let bare = |name: &str| name.trim_start_matches("py").trim_end_matches("py").replace('_', "");
     let mut known = KNOWN.split_ascii_whitespace().filter_map(|pair| pair.split_once(':'));
     bare(declared) == bare(&module)
+        || declared.strip_prefix('+').is_some_and(|extra| extra.len() > 3 && module.starts_with(extra))
         || format!("_{declared}_").contains(&format!("_{module}_"))
         || known.any(|(its, name)| its == module && declared.starts_with(name))
 }

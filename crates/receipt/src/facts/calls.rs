@@ -29,6 +29,7 @@ pub enum Unseen {
 pub enum Capped {
     Functions,
     Callers,
+    Names,
     FilesRead,
     FilesParsed,
 }

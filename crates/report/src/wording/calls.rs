@@ -18,6 +18,7 @@ fn reason(unseen: Unseen) -> String {
             let what = match what {
                 Capped::Functions => "changed functions",
                 Capped::Callers => "callers",
+                Capped::Names => "names followed",
                 Capped::FilesRead => "files read",
                 Capped::FilesParsed => "files parsed",
             };
