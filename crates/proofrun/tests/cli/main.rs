@@ -21,4 +21,5 @@ mod reshaping;
 mod runners;
 mod stored;
 mod surface;
+mod unfinished;
 mod usage;
