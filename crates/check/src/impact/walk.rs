@@ -146,7 +146,7 @@ impl Walk<'_> {
     }
 
     fn follow(&mut self, symbol: &Symbol, used: &Use, depth: u32) {
-        let (index, path, name) = (self.walker.users.index, &used.place.path, symbol.name.clone());
+        let (path, name) = (&used.place.path, symbol.name.clone());
         match &used.tie {
             Tie::Binds(local) => {
                 self.queue(Symbol::top(path, local), depth, true);

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use proofrun_lang::mutation::{Mutant, Purpose};
 use proofrun_lang::{Language, Role};
+use proofrun_receipt::credentials::masked;
 use proofrun_receipt::trials::Doubt;
 use proofrun_receipt::{Bar, Depth, JudgedFunction, Lines, Location, Survivor, TestId, Unjudged, clip};
 
@@ -155,8 +156,8 @@ impl Sounding<'_, '_> {
                 (!is_said && places.insert((path, probe.line))).then(|| Survivor {
                     source_ref: Location::line(path, probe.line),
                     function: function.map(|at| probed.functions[at].name.clone()),
-                    original: clip(&original, QUOTED).into_owned(),
-                    mutant: clip(&text, QUOTED).into_owned(),
+                    original: clip(&masked(original), QUOTED).into_owned(),
+                    mutant: clip(&masked(text), QUOTED).into_owned(),
                     ran: *fate == Fate::Survived,
                     witness: witnesses.and_then(|it| self.nearest(named(it))),
                 })

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use proofrun_lang::code::{Function, line};
 use proofrun_lang::mutation::{Changed, Probe, Purpose};
 use proofrun_lang::{CLOSURE, Node, Role, Source, pattern};
+use proofrun_receipt::credentials::credentials;
 
 use super::{File, Reading};
 
@@ -97,6 +98,12 @@ impl Reading<'_> {
         let is_aside = file.optional || file.old_checks.is_some() && file.old_checks == file.old_source;
         let is_mutant = |it: &Probe| it.purpose != Purpose::Entry;
         probes.retain(|it| !(is_mutant(it) && is_aside));
+        // A survivor quotes part of its line, in which a credential may no longer be recognised.
+        for secret in credentials(&head.text) {
+            let line_of = |at: usize| head.text[..at].matches('\n').fold(1, |line, _| line + 1);
+            let lines = line_of(secret.range.start)..=line_of(secret.range.end);
+            probes.retain(|it| !(matches!(it.purpose, Purpose::Line(_)) && lines.contains(&it.line)));
+        }
         Probed { functions, probes }
     }
 }
