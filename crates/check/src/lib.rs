@@ -46,6 +46,10 @@ pub fn check(request: &Request) -> Result<Checked<Fact>, Error> {
     let surface = proofrun_surface::judge(&old, &new, &files, &policies, request.options.strict)?;
     let nested = unseen_in_submodules(request, &trees.change)?;
 
+    let index = Index::new(&reading);
+    let impact = request.verify.map(|_| impact::of(&index, &|paths| impact::tools::among(&trees, paths)));
+    let impact = impact.transpose()?.inspect(|impact| reading.learn(impact));
+
     let mut checked = stage::examine(request, &trees.change, &reading, policies.bar())?.map(Fact::Build);
     checked.change = Some(proofrun_receipt::Change { base: base.to_owned(), head: head.to_owned(), files });
     (checked.trigger, checked.tools) = (Some(surface.trigger), surface.tools);
@@ -53,11 +57,8 @@ pub fn check(request: &Request) -> Result<Checked<Fact>, Error> {
     checked.findings.splice(..0, request.findings.iter().cloned());
     checked.ledger.merge(surface.ledger);
     checked.ledger.merge(nested);
-    let index = Index::new(&reading);
     unfinished::examine(&index, &unfinished::OnDisk(repo), &mut checked);
-    if request.verify.is_some() {
-        checked.impact = Some(impact::of(&index, &|paths| impact::tools::among(&trees, paths))?);
-    }
+    checked.impact = impact;
     policies.apply(&mut checked);
     Ok(checked)
 }

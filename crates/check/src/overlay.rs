@@ -41,8 +41,10 @@ pub fn overlay(reading: &Reading, trial: &Trial, folder: &str, salt: &str) -> Ov
         let text = match (plant, reading.tree(side).source(path)) {
             (Plant::Blank, _) | (Plant::Inert | Plant::Wires { .. }, None) => None,
             (Plant::Wires { probes, tests }, Some(code)) => {
+                // Wires of other names make another text, which a compiler builds again.
+                let edition = trial.mutant.as_ref().filter(|site| trial.rebuilt && site.0 == *path);
                 let mut wire = |mark| {
-                    let name = format!("proofrun{}", digest(format!("{salt}{path}{mark:?}")));
+                    let name = format!("proofrun{}", digest(format!("{salt}{path}{mark:?}{edition:?}")));
                     overlay.wires.insert(name.clone(), (path.clone(), mark));
                     Wire { path: format!("{folder}/{name}"), name }
                 };

@@ -63,6 +63,8 @@ pub struct Trial {
     pub on: BTreeSet<Canary>,
     /// The probe that is on.
     pub mutant: Option<Site>,
+    /// Whether the mutant's file must be built anew.
+    pub rebuilt: bool,
     /// The only test files that need to run; empty for all. A runner may run more.
     pub only: BTreeSet<String>,
     /// The only tests among them, by their names in the source; empty for all.
@@ -71,6 +73,13 @@ pub struct Trial {
     pub bail: bool,
     /// Whether linters, formatters and coverage floors keep their say.
     pub strict: bool,
+}
+
+/// Some test files, and perhaps only some tests of them. An empty set is all.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    pub only: BTreeSet<String>,
+    pub names: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -117,6 +126,15 @@ impl Trial {
     /// The verify run, when it was made on that tree.
     pub fn verify(start: Start) -> Self {
         Self { strict: true, ..Self::of(start) }
+    }
+
+    pub fn under(self, selection: &Selection) -> Self {
+        Self { only: selection.only.clone(), names: selection.names.clone(), ..self }
+    }
+
+    /// The same trial of every test in the files `only`.
+    pub fn of_files(&self, only: BTreeSet<String>) -> Self {
+        Self { only, names: BTreeSet::new(), ..self.clone() }
     }
 
     pub fn probes(&self) -> BTreeSet<Site> {

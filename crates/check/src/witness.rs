@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use proofrun_lang::mutation::IN_BUILD;
 use proofrun_lang::paths::ends_with;
 use proofrun_lang::results::{Results, Status};
 use proofrun_receipt::TestId;
@@ -17,6 +18,8 @@ pub struct Witnesses {
     /// It was also come by outside a test of these files, or else outside any.
     pub is_nameless: bool,
     pub is_placeless: bool,
+    /// The build came by, and would keep its result whatever the switch says.
+    pub is_built: bool,
 }
 
 /// Reads the lines that the probes of one file wrote: a number, a test's file and a test's name,
@@ -45,6 +48,7 @@ pub fn read(lines: &str, results: &Results, test_files: &[String]) -> BTreeMap<u
         let (own, named) = (all.entry(number).or_default(), Vec::from_iter(named));
         own.tests.extend(named.iter().map(|(id, _)| (*id).clone()));
         own.files.extend(files.iter().copied().chain(named.iter().flat_map(|(_, case)| &case.file)).cloned());
+        own.is_built |= file == IN_BUILD;
         own.is_nameless |= named.is_empty();
         own.is_placeless |= named.is_empty() && files.is_empty();
     }

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use tree_sitter::Node;
 
-use crate::code::{Test, inside};
+use crate::code::{Test, inside, statements};
 use crate::inline::test_items;
 use crate::source::Source;
 
@@ -58,9 +58,30 @@ impl Source {
 
     /// What stands around the tests of the file: first its imports, and then all else.
     pub fn frame(&self, renamed: &Renamed) -> [u64; 2] {
+        self.frame_without(renamed, &[])
+    }
+
+    /// Whether all but the imports stands around the tests as it does in `old`. A suite of a new name
+    /// may have been added.
+    pub fn keeps_frame_of(&self, old: &Self) -> bool {
+        let (tests, known) = (self.tests(), BTreeSet::from_iter(words(&old.text)));
+        let is_new_suite = |node: &Node| {
+            let name = self.field(node.child_by_field_name("definition").unwrap_or(*node), "name");
+            !name.is_empty()
+                && !known.contains(name)
+                && tests.iter().any(|test| node.byte_range().contains(&test.node.start_byte()))
+        };
+        let suites = Vec::from_iter(statements(self.root()).into_iter().filter(is_new_suite));
+        self.frame_without(&Renamed::new(), &suites)[1] == old.frame(&Renamed::new())[1]
+    }
+
+    fn frame_without(&self, renamed: &Renamed, suites: &[Node]) -> [u64; 2] {
         let (syntax, tests) = (self.language.syntax, self.tests());
         let in_test = |node: Node| {
-            tests.iter().any(|test| test.lead <= node.start_byte() && node.end_byte() <= test.node.end_byte())
+            suites.contains(&node)
+                || tests
+                    .iter()
+                    .any(|test| test.lead <= node.start_byte() && node.end_byte() <= test.node.end_byte())
         };
         let (mut imports, mut rest, mut waiting) = (BTreeSet::new(), Vec::new(), vec![self.root()]);
         while let Some(node) = waiting.pop() {

@@ -143,8 +143,6 @@ pub struct Steering<'a> {
     pub hooks: &'a Path,
     /// Where hooks write their records.
     pub records: &'a Path,
-    /// For build caches, which outlive the check.
-    pub caches: &'a Path,
     /// The only test files that need to run, and the names of their tests; empty for all.
     pub files: &'a BTreeSet<String>,
     pub names: &'a BTreeSet<String>,

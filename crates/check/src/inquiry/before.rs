@@ -9,14 +9,14 @@ use proofrun_receipt::trials::{Doubt, Proof};
 
 use super::record::{Answer, Record, unless_wanted};
 use crate::reading::Reading;
-use crate::trial::{Cause, Done, Outcome, Start, Trial};
+use crate::trial::{Cause, Done, Outcome, Selection, Start, Trial};
 
 /// `None` if no source changed, or the run says nothing. `vital` holds the tests that can differ.
 pub fn before<'a>(
     reading: &Reading,
     record: &Record<'a>,
     base: &Done,
-    vital: &BTreeSet<String>,
+    vital: &Selection,
 ) -> Result<Option<Answer<'a>>, Doubt> {
     let mut checks =
         reading.files.iter().filter(|it| it.old_checks.is_some() || it.role.is_test()).peekable();
@@ -25,11 +25,8 @@ pub fn before<'a>(
         (true, None) => base.trial.clone(),
         (true, Some(_)) => {
             let is_placed = base.passed() || !base.failed().is_empty();
-            let selects = is_placed && checks.all(|file| file.deleted || vital.contains(&file.path));
-            Trial {
-                only: if selects { vital.clone() } else { BTreeSet::new() },
-                ..Trial::of(Start::OldSource)
-            }
+            let selects = is_placed && checks.all(|file| file.deleted || vital.only.contains(&file.path));
+            Trial::of(Start::OldSource).under(&if selects { vital.clone() } else { Selection::default() })
         }
     };
     unless_wanted(record.answer(&trial))

@@ -121,7 +121,8 @@ impl Canaries {
                 break;
             }
             let only = on.iter().filter(|_| selects).map(|(path, _)| path.clone()).collect();
-            let done = record.first(&Trial { on: on.clone(), only, ..clean.seen.trial.clone() })?;
+            let names = clean.seen.trial.names.iter().filter(|_| selects).cloned().collect();
+            let done = record.first(&Trial { on: on.clone(), only, names, ..clean.seen.trial.clone() })?;
             let is_reached =
                 |(path, number): &&Canary| !selects || done.tripped(path, Mark::Reached(*number));
             let [noticed, unnoticed] = match done.outcome {

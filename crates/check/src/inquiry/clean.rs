@@ -9,7 +9,7 @@ use proofrun_receipt::trials::{Control, Doubt};
 use super::focus::{Chosen, everywhere};
 use super::record::{Answer, Record, Seen, unless_wanted};
 use crate::reading::Reading;
-use crate::trial::{Canary, Cause, Mark, Outcome, Plant, Site, Trial};
+use crate::trial::{Canary, Cause, Mark, Outcome, Plant, Selection, Site, Trial};
 
 /// How often the mutants that a compiler names are dropped, and the rest built again.
 const REBUILDS: usize = 3;
@@ -24,12 +24,7 @@ pub struct Clean<'a> {
 }
 
 /// With `probes`, every changed source file also reports that it is loaded.
-fn wired(
-    reading: &Reading,
-    probes: Option<&BTreeSet<Site>>,
-    tests: &Chosen,
-    only: &BTreeSet<String>,
-) -> Trial {
+fn wired(reading: &Reading, probes: Option<&BTreeSet<Site>>, tests: &Chosen, only: &Selection) -> Trial {
     let changed = reading.sources().map(|file| &file.path).filter(|_| probes.is_some());
     let plant = |path: &String| {
         let probes = probes.into_iter().flatten().filter(|site| site.0 == *path).map(|site| site.1).collect();
@@ -38,15 +33,15 @@ fn wired(
             Plant::Wires { probes, tests: tests.get(path).into_iter().flatten().copied().collect() },
         )
     };
-    Trial { plants: changed.chain(tests.keys()).map(plant).collect(), only: only.clone(), ..Trial::default() }
+    Trial { plants: changed.chain(tests.keys()).map(plant).collect(), ..Trial::default() }.under(only)
 }
 
-/// The error is why no control can be believed. Only the test files in `only` need run, or all if it is empty.
+/// The error is why no control can be believed. Only the tests in `only` need run.
 pub fn clean<'a>(
     reading: &Reading,
     record: &Record<'a>,
     near: &Chosen,
-    only: &BTreeSet<String>,
+    only: &Selection,
 ) -> Result<Clean<'a>, Doubt> {
     let each = reading
         .sources()
@@ -74,7 +69,7 @@ pub fn clean<'a>(
     match attempt(Some(&probes), near)? {
         Some(Answer::Passed(seen)) => {
             let clean = found(seen);
-            if clean.reached().next().is_some() || !only.is_empty() {
+            if clean.reached().next().is_some() || !only.only.is_empty() {
                 return Ok(clean);
             }
             let mut all = everywhere(reading);
@@ -94,7 +89,7 @@ pub fn clean<'a>(
         None => {}
     }
     let fails = |why, tests, ending| Doubt::FailsInCopy { why, tests, ending, left_out: Vec::new() };
-    let plain = match record.answer(&Trial { only: only.clone(), ..Trial::default() }) {
+    let plain = match record.answer(&Trial::default().under(only)) {
         Ok(Answer::Passed(seen)) => seen,
         Ok(Answer::Failed { first, tests, .. }) => {
             return Err(fails(None, Vec::from_iter(tests), first.ending.clone()));

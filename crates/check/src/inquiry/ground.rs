@@ -12,7 +12,7 @@ use super::old_checks::{self, OldChecks};
 use super::record::{Answer, Record, Seen, unless_wanted};
 use super::{Judgement, before, census, scope, silence};
 use crate::reading::Reading;
-use crate::trial::{Start, Trial};
+use crate::trial::{Selection, Start, Trial};
 
 pub struct Ground<'a> {
     /// A whole run of base.
@@ -39,8 +39,8 @@ impl<'a> Ground<'a> {
             && let Some(mut ground) = unless_wanted(Self::of(reading, record, base, focus, &only))?
             && ground.clean.reached().next().is_some()
         {
-            let is_new = only.iter().all(|path| !reading.base.has(path));
-            let selected = Trial { only, ..Trial::of(Start::Base) };
+            let is_new = only.only.iter().all(|path| !reading.base.has(path));
+            let selected = Trial::of(Start::Base).under(&only);
             // The old checks on the new source run the same tests as base, unless the count then falls short.
             ground.counted = match &ground.old_checks {
                 Ok(OldChecks::Held(seen)) => Some(*seen),
@@ -57,14 +57,17 @@ impl<'a> Ground<'a> {
                 Ok(OldChecks::Broken(_, tests)) => !tests.is_empty(),
                 checks => checks.is_ok(),
             };
+            // A test may fail without those before it.
+            let is_fair = ground.counted.is_none_or(|it| it.failed().is_subset(&base.failed()));
             if is_named
+                && is_fair
                 && scope::is_accounted_for((&base, ground.counted.as_deref()), (&verify, &ground.clean.seen))
             {
                 return Ok(Self { ran: verify.results.ran(), ..ground });
             }
         }
         let base = if base.results.names_all() { base } else { whole()? };
-        Self::of(reading, record, base, focus(reading, &base), &BTreeSet::new())
+        Self::of(reading, record, base, focus(reading, &base), &Selection::default())
     }
 
     fn of(
@@ -72,11 +75,12 @@ impl<'a> Ground<'a> {
         record: &Record<'a>,
         base: Seen<'a>,
         focus: Focus,
-        only: &BTreeSet<String>,
+        only: &Selection,
     ) -> Result<Self, Doubt> {
+        let vital = Selection { only: focus.vital.clone(), names: only.names.clone() };
         // The other trees come first, so that a compiler builds the wired one once for all that use it.
-        let before = before::before(reading, record, &base, &focus.vital);
-        let _ = old_checks::first_trial(reading, only).map(|trial| record.first(&trial));
+        let before = before::before(reading, record, &base, &vital);
+        let _ = old_checks::first_trial(reading, record, only).map(|trial| record.first(&trial));
         let clean = clean(reading, record, &focus.near, only)?;
         let old_checks = old_checks::old_checks(reading, record, &base, clean.has_runner(), only);
         Ok(Self {

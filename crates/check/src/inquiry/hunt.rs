@@ -86,7 +86,7 @@ impl<'a> Hunt<'_, 'a> {
             matches!(it.fate, Fate::Survived | Fate::Unreached) && !is_moot
         };
         if !self.near.trial.only.is_empty() && (is_wanting || round.all.iter().any(is_alive)) {
-            widest = self.record.first(&Trial { only: BTreeSet::new(), ..self.near.trial.clone() })?;
+            widest = self.record.first(&self.near.trial.of_files(BTreeSet::new()))?;
             if let Outcome::Unusable(why) = widest.outcome {
                 return Err(Doubt::Unusable(Control::Clean, why));
             }
@@ -176,13 +176,14 @@ impl<'a> Hunt<'_, 'a> {
     }
 
     fn trial(&self, own: &Quarry, witnesses: &Witnesses, clean: &Done, by_name: bool) -> Trial {
-        let mut trial = Trial { mutant: Some(own.site.clone()), bail: true, ..clean.trial.clone() };
+        let mut trial = under_all(own, clean);
         if self.selects(&own.site.0) && !own.runs_once && !witnesses.is_placeless {
             if !witnesses.files.is_empty() {
                 trial.only.clone_from(&witnesses.files);
             }
-            let leaves = witnesses.tests.iter().map(|id| clean.results.cases[id].leaf.clone());
-            trial.names.extend(leaves.filter(|_| by_name && !witnesses.is_nameless));
+            if by_name && !witnesses.is_nameless {
+                trial.names = witnesses.tests.iter().map(|id| clean.results.cases[id].leaf.clone()).collect();
+            }
         }
         trial
     }
@@ -241,7 +242,7 @@ impl<'a> Hunt<'_, 'a> {
                 && is_open
                 && met.insert((own.site.0.clone(), own.function))
             {
-                let trial = Trial { mutant: Some(own.site.clone()), bail: true, ..widest.trial.clone() };
+                let trial = under_all(own, widest);
                 round.all[at].fate = self.attempt(round, &trial, widest, true)?;
             }
         }
@@ -278,6 +279,12 @@ impl<'a> Hunt<'_, 'a> {
         }
         Ok(holds)
     }
+}
+
+/// The trial of a mutant under all tests of `clean`.
+fn under_all(Quarry { site, .. }: &Quarry, clean: &Done) -> Trial {
+    let rebuilt = clean.witnesses(&site.0, site.1).is_some_and(|it| it.is_built);
+    Trial { mutant: Some(site.clone()), rebuilt, bail: true, ..clean.trial.clone() }
 }
 
 fn is_beside(one: &Quarry, other: &Quarry) -> bool {

@@ -11,8 +11,8 @@ use proofrun_receipt::{Finding, Location, Rule, TestId};
 
 use super::before::is_unloaded;
 use super::record::{Answer, Record, Seen};
-use crate::reading::{File, Reading, Rewrite};
-use crate::trial::{Cause, Done, Outcome, Start, Trial};
+use crate::reading::{File, Reading, Rewrite, Version};
+use crate::trial::{Cause, Done, Outcome, Selection, Start, Trial};
 
 pub enum OldChecks<'a> {
     /// No check changed, or the base had none that the command runs.
@@ -22,10 +22,16 @@ pub enum OldChecks<'a> {
 }
 
 /// A floor or a linter keeps its say only if its settings may have changed.
-pub fn first_trial(reading: &Reading, only: &BTreeSet<String>) -> Option<Trial> {
-    let trial = Trial { strict: reading.setup_changed(), only: only.clone(), ..Trial::of(Start::OldChecks) };
-    let has_old = only.is_empty() || only.iter().any(|path| reading.base.has(path));
-    reading.edited_checks().next().filter(|_| has_old).map(|_| trial)
+pub fn first_trial(reading: &Reading, record: &Record, selection: &Selection) -> Option<Trial> {
+    let trial = Trial { strict: reading.setup_changed(), ..Trial::of(Start::OldChecks) }.under(selection);
+    let has_old = trial.only.is_empty() || trial.only.iter().any(|path| reading.base.has(path));
+    // With nothing but checks changed, that tree is the base, which may be known to pass.
+    let is_undone = |file: &File| file.old_checks == Some(Version::Base);
+    let at_base = Trial { start: Start::Base, ..trial.clone() };
+    let is_known = reading.settled.is_empty()
+        && reading.files.iter().all(is_undone)
+        && record.known(&at_base).is_some_and(|it| it.passed());
+    reading.edited_checks().next().filter(|_| has_old).map(|_| if is_known { at_base } else { trial })
 }
 
 /// `has_runner` says whether one was recognised in the clean trial.
@@ -34,9 +40,11 @@ pub fn old_checks<'a>(
     record: &Record<'a>,
     base: &Done,
     has_runner: bool,
-    only: &BTreeSet<String>,
+    selection: &Selection,
 ) -> Result<OldChecks<'a>, Doubt> {
-    let Some(mut trial) = first_trial(reading, only) else { return Ok(OldChecks::NothingToHold) };
+    let Some(mut trial) = first_trial(reading, record, selection) else {
+        return Ok(OldChecks::NothingToHold);
+    };
     let had_tests = !reading.test_files(Side::Base).is_empty();
     // A selection of several can fail whole over one new name, and hide an old test that would fail.
     let selections =

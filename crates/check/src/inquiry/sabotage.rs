@@ -203,7 +203,7 @@ impl Saboteur<'_, '_> {
             return Err(Doubt::Objected(Control::Sabotage, first.ending.clone()));
         }
         let tests = self.witnesses(tests);
-        let clean = Trial { only: again.trial.only.clone(), ..self.clean.seen.trial.clone() };
+        let clean = self.clean.seen.trial.of_files(again.trial.only.clone());
         let clean = self.record.after(again, &clean)?;
         let has_passed = |id: &TestId| clean.passed() || clean.results.status(id) == Some(Status::Passed);
         match tests.iter().any(has_passed) {

@@ -10,20 +10,17 @@ use proofrun_lang::imports::Files;
 use proofrun_lang::paths::folder_of;
 use proofrun_lang::{Language, Role};
 
-use super::focus::Focus;
+use super::focus::{Chosen, Focus};
 use crate::reading::Reading;
-use crate::trial::Done;
+use crate::trial::{Done, Selection};
 
 /// How many test files that the change left alone are run for being about it.
 const ABOUT: usize = 3;
+/// Files with fewer tests than this together are run whole.
+const MANY: usize = 50;
 
-/// `focus` cut down to the files that trials run, which are given with it. `None` for all.
-pub fn narrowed(
-    reading: &Reading,
-    focus: &Focus,
-    base: &Done,
-    verify: &Done,
-) -> Option<(Focus, BTreeSet<String>)> {
+/// `focus` cut down to the tests that trials run, which are given with it. `None` for all.
+pub fn narrowed(reading: &Reading, focus: &Focus, base: &Done, verify: &Done) -> Option<(Focus, Selection)> {
     let selects = |name: &String| Language::ALL.iter().any(|it| it.name == name && it.tooling.selects);
     let results = &verify.results;
     let is_counted = results.ran() > Some(0) && base.results.ran().is_some() && verify.failed().is_empty();
@@ -42,15 +39,42 @@ pub fn narrowed(
     let mut near = focus.near.clone();
     near.retain(|path, _| only.contains(path));
     only.extend(edited().flat_map(|path| borrowers(reading, path).chain([path.to_owned()])));
-    (!near.is_empty()).then(|| (Focus { vital: focus.vital.clone(), near }, only))
+    let selection = Selection { names: names(reading, &only, &near), only };
+    (!near.is_empty()).then(|| (Focus { vital: focus.vital.clone(), near }, selection))
+}
+
+/// The tests among the files `only` that can stand for the others: those that have a canary, that the
+/// change edited, or that name what it changed. None where that would leave out too few, or where an
+/// edit outside the tests may have altered any of them.
+fn names(reading: &Reading, only: &BTreeSet<String>, near: &Chosen) -> BTreeSet<String> {
+    let (mut names, mut all) = (BTreeSet::new(), Vec::new());
+    for path in only {
+        let (tests, kept) = (reading.tests(Side::Head, path), reading.essences(Side::Head, path));
+        let old = reading.tests(Side::Base, path);
+        names.extend(old.iter().filter(|it| !kept.contains(&it.essence)).map(|it| it.name.clone()));
+        names.extend(near.get(path).into_iter().flatten().map(|number| tests[*number].name.clone()));
+        names.extend(reading.tests_about(path));
+        all.extend(tests.iter().map(|it| it.name.clone()));
+    }
+    let is_narrow = all.len() >= MANY && all.iter().filter(|it| names.contains(*it)).count() * 2 <= all.len();
+    let is_reframed = reading.edited_checks().any(|it| !it.added && is_reframed(reading, &it.path));
+    names.retain(|_| is_narrow && !is_reframed);
+    if names.contains("") { BTreeSet::new() } else { names }
+}
+
+/// Whether the change edited what stands around the tests of the file at `path`.
+fn is_reframed(reading: &Reading, path: &str) -> bool {
+    match reading.trees().map(|tree| tree.source(path)) {
+        [Some(old), Some(new)] => !new.keeps_frame_of(&old),
+        [_, _] => true,
+    }
 }
 
 /// The test files that may use a helper which the change edited in the one at `path`.
 fn borrowers<'a>(reading: &'a Reading, path: &'a str) -> impl Iterator<Item = String> + 'a {
     let [old, new] = reading.trees().map(|tree| tree.source(path));
-    let frame = |source: &proofrun_lang::Source| source.frame(&BTreeSet::new())[1];
     let word = new.as_ref().or(old.as_ref()).map_or("", |it| (it.language.syntax.import_word)(path));
-    let is_edited = old.as_deref().map(frame) != new.as_deref().map(frame);
+    let is_edited = is_reframed(reading, path);
     // Where a folder is one package, its files need no import.
     let is_shared = folder_of(path).ends_with(word);
     let is_user = move |test: &&String| match is_shared {

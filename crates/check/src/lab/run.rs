@@ -70,7 +70,6 @@ impl Run {
             folder: &site.folder,
             hooks: &hooks,
             records: &records,
-            caches: &site.home,
             files: &trial.only,
             names: if trial.names.is_empty() { &names } else { &trial.names },
             by_name: !trial.names.is_empty(),

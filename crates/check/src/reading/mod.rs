@@ -60,6 +60,7 @@ pub struct Reading<'a> {
     renamed: Renamed,
     declared: RefCell<Declarations>,
     test_files: [OnceCell<Vec<String>>; 2],
+    reaching: OnceCell<nearness::Reaching>,
     nearest: OnceCell<Vec<nearness::Near>>,
     probed: OnceCell<BTreeMap<String, Rc<probes::Probed>>>,
 }
@@ -80,6 +81,7 @@ impl<'a> Reading<'a> {
             files: Vec::new(),
             declared: RefCell::default(),
             test_files: Default::default(),
+            reaching: OnceCell::new(),
             nearest: OnceCell::new(),
             probed: OnceCell::new(),
             command,

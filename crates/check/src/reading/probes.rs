@@ -94,8 +94,10 @@ impl Reading<'_> {
             changed.push(Changed { function, old: past });
         }
         let mut probes = head.probes(path, base.as_deref(), &changed);
-        // No test is expected to pin an example, or one of the tests' own helpers.
-        let is_aside = file.optional || file.old_checks.is_some() && file.old_checks == file.old_source;
+        // No test is expected to pin an example, a build script, or one of the tests' own helpers.
+        let is_aside = file.optional
+            || (head.language.mutation.is_build_script)(&self.head, path)
+            || file.old_checks.is_some() && file.old_checks == file.old_source;
         let is_mutant = |it: &Probe| it.purpose != Purpose::Entry;
         probes.retain(|it| !(is_mutant(it) && is_aside));
         // A survivor quotes part of its line, in which a credential may no longer be recognised.

@@ -20,6 +20,7 @@ pub static MUTATION: Mutation = Mutation {
     catch_all: |_, _| None,
     errors: r"(?m)^(?:vet: )?(\S+\.go):(\d+):\d+: ",
     at_top: false,
+    is_build_script: |_, _| false,
     is_arid,
     fixed: "const_declaration type_declaration array_type",
     condition: |node| node.child_by_field_name("condition").filter(|_| node.kind() == "if_statement"),
@@ -147,7 +148,10 @@ fn apply(&Place { code, node, .. }: &Place, fault: Fault) -> Option<(Wrap, Strin
         Fault::Drop => (lined(node, &format!("if !{CALL} {{\n\t"), "\n}"), "{}".into()),
         Fault::Blank => {
             let [leave, text] = plain(code, enclosing(node, FUNCTIONS)?);
-            (lined(node, &format!("{leave}\n"), ""), text)
+            // The first of a list of constants is the zero of their type.
+            let is_constant =
+                text.contains("*new(") && pattern!(r"^return (\w+\.)?[A-Z]\w*$").is_match(code.of(node));
+            (!is_constant).then(|| (lined(node, &format!("{leave}\n"), ""), text))?
         }
     })
 }

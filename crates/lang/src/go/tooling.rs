@@ -12,12 +12,10 @@ pub static TOOLING: Tooling = Tooling {
     uncache: |variables, _| variables.append("GOFLAGS", " ", "-count=1 -v"),
     condense: go_test::condense,
     is_replay: |output| pattern!(r"(?m)^ok\s+\S+\s+\(cached\)").is_match(output),
-    steer: |variables, steering, _| {
-        variables.set("GOCACHE", steering.caches.join("go"));
-        variables.append("GOFLAGS", " ", &go_test::flags(steering));
-    },
+    // The build cache goes by content, so the copy can share it.
+    steer: |variables, steering, _| variables.append("GOFLAGS", " ", &go_test::flags(steering)),
     home_caches: &["go/pkg", ".config/go"],
-    cache_variables: &["GOMODCACHE", "GOTMPDIR"],
+    cache_variables: &["GOCACHE", "GOMODCACHE", "GOTMPDIR"],
     testers: &["go test"],
     ..Tooling::NONE
 };

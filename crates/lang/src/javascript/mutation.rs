@@ -29,6 +29,7 @@ pub static MUTATION: Mutation = Mutation {
     catch_all,
     errors: r"(?m)([\w./-]+\.[cm]?[jt]sx?)[:(](\d+)(?:[:,]\d+\)?(?::| -) (?:ERROR|error)|\n.*\n *\^+\n\nSyntaxError)",
     at_top: true,
+    is_build_script: |_, _| false,
     is_arid,
     fixed: "formal_parameters enum_declaration string regex object_pattern array_pattern class_heritage",
     condition: |node| {

@@ -14,11 +14,15 @@ use std::ops::Range;
 use tree_sitter::Node;
 
 use crate::code::{Code, Edit, Function, Item, among, inside, line};
+use crate::imports::Files;
 use crate::planting::Wire;
 use crate::source::Source;
 
 /// Where the call of a probe goes in a [`Wrap`]. No source file holds this character.
 pub const CALL: char = '\0';
+
+/// What a probe records in place of a test's file when a compiler runs it, as it does a macro.
+pub const IN_BUILD: &str = "<build>";
 
 /// How a language is mutated. Lists of node kinds are separated by spaces.
 pub struct Mutation {
@@ -35,6 +39,8 @@ pub struct Mutation {
     pub errors: &'static str,
     /// Whether code outside functions can call a probe.
     pub at_top: bool,
+    /// Whether the file at a path only steers the build, so that no test is expected to pin it.
+    pub is_build_script: fn(&dyn Files, &str) -> bool,
     /// Whether a node, with all inside it, is what no test should pin: a log line, a message, an
     /// assertion or a type.
     pub is_arid: fn(&Code, &Item) -> bool,

@@ -19,6 +19,7 @@ pub static MUTATION: Mutation = Mutation {
     catch_all,
     errors: r#"File "([^"\n]+)", line (\d+)\n(?:.*\n){1,2}.*(?:Syntax|Indentation)Error"#,
     at_top: true,
+    is_build_script: |_, _| false,
     is_arid,
     fixed: "string concatenated_string case_pattern parameters lambda_parameters global_statement",
     condition: |node| match node.kind() {

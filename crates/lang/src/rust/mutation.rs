@@ -4,13 +4,14 @@ use tree_sitter::Node;
 
 use super::planting::{quiet, start};
 use crate::code::{Code, Edit, Item, among, statements};
-use crate::mutation::{CALL, Fault, Mutation, Place, Wrap, enclosing, is_logging, takes_no_logic};
+use crate::mutation::{CALL, Fault, IN_BUILD, Mutation, Place, Wrap, enclosing, is_logging, takes_no_logic};
+use crate::paths::file_name;
 
 pub static MUTATION: Mutation = Mutation {
     declare: |code, wire, functions, count| {
         let [path, switch] = wire.literals();
         let text = include_str!("probe.txt").replace("NAME", &wire.name).replace("COUNT", &count.to_string());
-        let text = text.replace("SWITCH", &switch).replace("PATH", &path);
+        let text = text.replace("IN_BUILD", IN_BUILD).replace("SWITCH", &switch).replace("PATH", &path);
         let edits =
             functions.iter().map(|it| [quiet(code, it.item.node), Edit::insert(start(it.body), &text)]);
         edits.flatten().collect()
@@ -25,6 +26,9 @@ pub static MUTATION: Mutation = Mutation {
     catch_all: |_, _| None,
     errors: r"(?m)^error.*\n *--> (\S+):(\d+):",
     at_top: false,
+    is_build_script: |files, path| {
+        file_name(path) == "build.rs" && files.has(&path.replace("build.rs", "Cargo.toml"))
+    },
     is_arid,
     fixed: "const_item static_item const_block array_type array_expression type_arguments token_tree enum_item \
         let_chain",

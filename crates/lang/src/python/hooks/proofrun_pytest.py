@@ -79,6 +79,8 @@ def pytest_configure(config: Any) -> None:
     if not hasattr(sys.modules["pytest"], "version_tuple"):
         del Recorder.pytest_ignore_collect  # Its parameter came with pytest 7.
     config.pluginmanager.register(Recorder(config))
+    # Its own styles parse the source of every frame, which for many failures takes longer than the tests.
+    config.option.tbstyle = "native"
     if trial.TRIAL["bail"]:
         config.option.maxfail = 1
     elif trial.TRIAL["files"]:
