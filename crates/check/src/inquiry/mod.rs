@@ -26,7 +26,6 @@ mod tests_miss_change;
 
 use std::collections::BTreeMap;
 
-use proofrun_lang::results::Status;
 use proofrun_receipt::trials::{Checked, Doubt, Found, Proof};
 use proofrun_receipt::{Bar, Evidence, Finding, Strength, Tests};
 
@@ -157,8 +156,13 @@ fn inquire(reading: &Reading, bar: Bar, record: &Record) -> Result<Judgement, Do
     judgement.findings.extend(tests_miss_change::finding(reading, &evidence, passes_without));
     judgement.findings.extend(fallback_only::findings(reading, &widest));
 
-    let failing = head.with(Status::ran).filter(|(id, _)| evidence.tests.fail_without.contains(id));
-    let mut failing = Vec::from_iter(failing.map(|(_, case)| case.leaf.clone()));
+    // A runner may name only the tests that fail.
+    let case = |id| match before {
+        Some(Answer::Failed { first, .. }) => head.cases.get(id).or(first.results.cases.get(id)),
+        Some(Answer::Passed(_)) | None => None,
+    };
+    let mut failing =
+        Vec::from_iter(evidence.tests.fail_without.iter().filter_map(case).map(|it| it.leaf.clone()));
     failing.dedup();
     let is_tested = matches!(evidence.strength, Strength::Proven | Strength::Guarded | Strength::Weak);
     let is_unrun = evidence.strength == Strength::Built && is_sound && !evidence.functions.is_empty();

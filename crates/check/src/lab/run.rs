@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use proofrun_git::Side;
@@ -80,7 +81,10 @@ impl Run {
         fs::write(hooks.join("trial.json"), serde_json::to_vec(&steering).map_err(std::io::Error::from)?)?;
         for tooling in toolings() {
             let files = tooling.hooks.iter().chain(tooling.runners.iter().flat_map(|runner| runner.hooks));
-            files.into_iter().try_for_each(|(name, text)| fs::write(hooks.join(name), text))?;
+            for (name, text) in files {
+                fs::write(hooks.join(name), text)?;
+                fs::set_permissions(hooks.join(name), fs::Permissions::from_mode(0o700))?;
+            }
         }
 
         let (env, moved) = (site.request.env, |text: &str| copy.relocation.apply(text).into_owned());

@@ -6,6 +6,7 @@ mod file;
 pub mod free;
 mod manifest;
 mod nearness;
+mod notes;
 mod probes;
 mod renames;
 mod roles;
@@ -60,9 +61,9 @@ pub struct Reading<'a> {
     renamed: Renamed,
     declared: RefCell<Declarations>,
     test_files: [OnceCell<Vec<String>>; 2],
-    reaching: OnceCell<nearness::Reaching>,
-    nearest: OnceCell<Vec<nearness::Near>>,
-    probed: OnceCell<BTreeMap<String, Rc<probes::Probed>>>,
+    reaching: OnceCell<notes::Reaching>,
+    nearest: OnceCell<Vec<notes::Near>>,
+    probed: OnceCell<BTreeMap<String, Rc<notes::Probed>>>,
 }
 
 impl<'a> Reading<'a> {

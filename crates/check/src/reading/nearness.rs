@@ -11,22 +11,10 @@ use proofrun_lang::paths::{file_name, folder_of, stem};
 use proofrun_receipt::Impact;
 
 use super::Reading;
-
-/// A test file, and how near it is.
-pub struct Near {
-    pub path: String,
-    /// It names or reaches a changed function, or is named after a changed file.
-    pub is_about: bool,
-}
+use super::notes::{Near, Reaching};
 
 /// How far up the calls a test's words still count as naming the change.
 const DEPTH: u32 = 2;
-
-/// What reaches the changed functions.
-pub struct Reaching {
-    callers: Vec<String>,
-    tests: BTreeSet<String>,
-}
 
 impl Reading<'_> {
     /// Lets what `impact` found guide the choice of tests. It must come before that choice.

@@ -7,31 +7,8 @@ use proofrun_lang::mutation::{Changed, Probe, Purpose};
 use proofrun_lang::{CLOSURE, Node, Role, Source, pattern};
 use proofrun_receipt::credentials::credentials;
 
+use super::notes::{Probed, Unit};
 use super::{File, Reading};
-
-#[derive(Default)]
-pub struct Probed {
-    pub functions: Vec<Unit>,
-    pub probes: Vec<Probe>,
-}
-
-/// A changed function.
-pub struct Unit {
-    pub name: String,
-    pub line: u32,
-    pub is_new: bool,
-    /// It only moved, took another name, or changed in what no test should pin.
-    pub is_quiet: bool,
-    /// It may run for one test, and serve its result to others.
-    pub is_cached: bool,
-}
-
-impl Probed {
-    /// The number of the probe by which `function` is seen to run.
-    pub fn entry(&self, function: usize) -> Option<usize> {
-        self.probes.iter().position(|it| it.function == Some(function) && it.purpose == Purpose::Entry)
-    }
-}
 
 /// What a function says, whatever it is called.
 fn gist<'a>(source: &'a Source, function: &Function<'a>) -> Vec<&'a str> {

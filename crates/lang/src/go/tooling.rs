@@ -4,6 +4,8 @@ use super::go_test;
 use crate::code::pattern;
 use crate::tooling::Tooling;
 
+const LINTER: &str = include_str!("linter.sh");
+
 pub static TOOLING: Tooling = Tooling {
     markers: &[("go.mod", "Go", "go test ./...")],
     runners: &[&go_test::RUNNER],
@@ -13,7 +15,20 @@ pub static TOOLING: Tooling = Tooling {
     condense: go_test::condense,
     is_replay: |output| pattern!(r"(?m)^ok\s+\S+\s+\(cached\)").is_match(output),
     // The build cache goes by content, so the copy can share it.
-    steer: |variables, steering, _| variables.append("GOFLAGS", " ", &go_test::flags(steering)),
+    steer: |variables, steering, _| {
+        variables.append("GOFLAGS", " ", &go_test::flags(steering));
+        if let (Some(path), false) = (variables.0.get("PATH"), steering.types) {
+            variables.set("PATH", format!("{}:{path}", steering.hooks.display()));
+        }
+    },
+    hooks: &[
+        ("gofmt", LINTER),
+        ("gofumpt", LINTER),
+        ("goimports", LINTER),
+        ("golangci-lint", LINTER),
+        ("revive", LINTER),
+        ("staticcheck", LINTER),
+    ],
     home_caches: &["go/pkg", ".config/go"],
     cache_variables: &["GOCACHE", "GOMODCACHE", "GOTMPDIR"],
     testers: &["go test"],

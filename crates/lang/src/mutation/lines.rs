@@ -88,8 +88,8 @@ pub fn find(
             search.consider(&item, body);
             let handled = (mutation.catch_all)(code, node);
             let is_added = |(handler, _): &(Wrap, _)| {
-                let own = node.descendant_for_byte_range(handler.range.start, handler.range.end);
-                own.and_then(|own| own.parent()).is_some_and(|own| search.is_new(own))
+                let mut clauses = statements(node).into_iter();
+                clauses.any(|it| it.byte_range().contains(&handler.range.start) && search.is_new(it))
             };
             if let Some((handler, guarded)) = handled.filter(is_added) {
                 found.extend([

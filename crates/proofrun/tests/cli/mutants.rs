@@ -137,7 +137,7 @@ fn tests_that_miss_the_change_or_see_only_its_fallback_are_named() {
             (&[("ship.py", &free), ("test_free.py", &near)], "passed"),
             (
                 &[("ship.py", &guarded("{51: 0}[cents].amount")), ("test_free.py", &missing)],
-                "review fallback-only",
+                "review tests-miss-change fallback-only",
             ),
             (&[("ship.py", &guarded("{51: 0}[cents]")), ("test_free.py", &near)], "passed"),
         ],
@@ -211,9 +211,7 @@ fn go_builds_once_without_the_mutant_that_does_not_compile() {
     let source = "package a\n\nfunc Join(a, b string) string {\n\treturn a + b\n}\n\nvar Small = func(n int) bool {\n\treturn n < 10\n}\n";
     let test = "package a\n\nimport \"testing\"\n\nfunc TestBoth(t *testing.T) {\n\tt.Parallel()\n\t\
         if Join(\"a\", \"b\") != \"ab\" || !Small(3) {\n\t\tt.Fail()\n\t}\n}\n";
-    let mut sandbox =
-        changed(&[("go.mod", "module a\n\ngo 1.16\n")], &[("a.go", source), ("a_test.go", test)]);
-    sandbox.set("GOCACHE", concat!(env!("CARGO_TARGET_TMPDIR"), "/go"));
+    let sandbox = changed(&[("go.mod", "module a\n\ngo 1.16\n")], &[("a.go", source), ("a_test.go", test)]);
     if sandbox.has("Go", "go version") {
         let receipt = check(&sandbox, "test -z \"$(gofmt -l .)\" && go test ./...", &["--require", "lines"]);
         assert_eq!(levels(&receipt), "Join checked; <closure> checked", "{receipt:#}");
@@ -238,4 +236,42 @@ fn rust_is_gutted_where_its_type_has_a_plain_value() {
         survivors(&check(&sandbox, "cargo test --offline", &["--require", "lines"])),
         "src/lib.rs:13 n < 10 → n <= 10"
     );
+}
+
+#[test]
+fn a_macro_is_expanded_again_for_its_mutant_and_a_build_script_is_owed_no_test() {
+    let manifest = "[package]\nname = \"a\"\nedition = \"2021\"\n[lib]\nproc-macro = true\ndoctest = false\n";
+    let source = "#[proc_macro]\npub fn two(_: proc_macro::TokenStream) -> proc_macro::TokenStream {\n    \
+        (1 + 1).to_string().parse().unwrap()\n}\n";
+    let script =
+        "fn main() {\n    if 1 < 2 {\n        println!(\"cargo:rerun-if-changed=build.rs\");\n    }\n}\n";
+    let test = "#[test]\nfn two() {\n    assert_eq!(a::two!(), 2);\n}\n";
+    let sandbox = changed(
+        &[IGNORED, ("Cargo.toml", manifest), ("src/lib.rs", "")],
+        &[("src/lib.rs", source), ("build.rs", script), ("tests/two.rs", test)],
+    );
+    let receipt = check(&sandbox, "cargo test --offline", &[]);
+    assert_eq!(summary(&receipt), "passed", "{receipt:#}");
+    assert_eq!(levels(&receipt), "main not-judged; two checked");
+    assert_eq!(survivors(&receipt), "");
+}
+
+#[test]
+fn in_a_large_file_only_the_tests_about_the_change_run_again_unless_their_helper_changed() {
+    let far = |n| format!("def test_far_{n}():\n    open(os.environ['HOME'] + '/runs', 'a').write('{n} ')\n");
+    let [early, late] = [0..30, 30..60].map(|numbers| String::from_iter(numbers.map(far)));
+    let tests = format!(
+        "import os, fee\ndef holds():\n    assert fee.total() == 35\n{early}def test_total():\n    holds()\n\
+         def test_some():\n    assert fee.total() > 9\n{late}"
+    );
+    let source = "def rate():\n    return 35\ndef total():\n    return rate()\n";
+    let Some(sandbox) = python(&[("fee.py", source), ("test_fee.py", &tests)], &[]) else { return };
+    let suite = "class TestRate:\n    def test_rate(self):\n        assert fee.rate() == 35\n";
+    let (sum, more) = (source.replace("35", "30 + 5"), format!("{tests}{suite}"));
+    judge(&sandbox, PYTEST, &[(&[("fee.py", &sum), ("test_fee.py", &more)], "passed")]);
+    let runs = std::fs::read_to_string(sandbox.root.join("home/runs")).unwrap();
+    assert_eq!(runs.split(' ').filter(|it| *it == "20").count(), 2, "the verify run and the base");
+
+    let (dearer, blind) = (source.replace("35", "45"), tests.replace("== 35", "> 0"));
+    judge(&sandbox, PYTEST, &[(&[("fee.py", &dearer), ("test_fee.py", &blind)], "review checks-weakened")]);
 }

@@ -47,7 +47,10 @@ fn a_compiled_test_may_follow_a_rename_and_a_failing_subtest_may_not_skip() {
         "CGO_ENABLED=0 go test ./...",
         &[
             (&[("a.go", &source), ("a_test.go", &follows)], "passed"),
-            (&[("a.go", &wrong), ("a_test.go", &skips)], "review checks-weakened"),
+            (
+                &[("a.go", &wrong), ("a_test.go", &skips)],
+                "review checks-weakened tests-miss-change not-tested:a.go",
+            ),
         ],
     );
 }

@@ -36,6 +36,8 @@ impl Sandbox {
         sandbox.set("PROOFRUN_HOME", &format!("{at}/state"));
         sandbox.set("GIT_CONFIG_NOSYSTEM", "1");
         sandbox.set("LANG", "C.UTF-8");
+        // An empty cache would have each test build the standard library.
+        sandbox.set("GOCACHE", concat!(env!("CARGO_TARGET_TMPDIR"), "/go"));
         sandbox.set("npm_config_update_notifier", "false");
         for name in ["AUTHOR_NAME", "AUTHOR_EMAIL", "COMMITTER_NAME", "COMMITTER_EMAIL"] {
             sandbox.set(&format!("GIT_{name}"), "test@example.com");
