@@ -125,6 +125,16 @@ fn what_cannot_be_told_is_said() {
         unseen(&[JS, ("src/a.js", "const price = require('./price');\nprice[name]();\n")]),
         chosen("src/a.js")
     );
+    assert_eq!(unseen(&[JS, ("src/a.js", "\nlazy(() => import('./price'));\n")]), chosen("src/a.js"));
+    for base in [
+        [PY, ("a.py", "HOOK = 'shop.price.off'\n")],
+        [
+            ("src/a.js", "export class A { get off() { return 1; } }"),
+            ("src/b.js", "class B { off() {} }\nconst { off } = a;"),
+        ],
+    ] {
+        assert!(matches!(unseen(&base)[..], [Unseen::Unresolved { .. }]), "{base:?}");
+    }
     let method = ("a.go", "package a\nfunc (Cart) Off() int { return 1 }\n");
     assert_eq!(
         unseen(&[method, ("b.go", "package a\nvar m = reflect.ValueOf(Cart{}).MethodByName(n)\n")]),

@@ -110,14 +110,9 @@ impl Sounding<'_, '_> {
             || tests.any(|it| Language::of(it) == Language::of(path) && !Role::is_aside(it))
     }
 
-    /// The mutants that stand for changed lines. One of a function that changed in nothing that a
-    /// test should pin counts only in the tests' favour.
+    /// The mutants that stand for changed lines.
     fn counted(&self) -> impl Iterator<Item = &Quarry> {
-        self.all.iter().filter(|it| {
-            let is_quiet =
-                it.function.is_some_and(|at| self.reading.probed(&it.site.0).functions[at].is_quiet);
-            it.is_line && (it.is_noticed() || !is_quiet)
-        })
+        self.all.iter().filter(|it| it.is_line && (it.is_noticed() || !it.is_quiet))
     }
 
     pub fn lines(&self) -> Lines {
@@ -135,14 +130,8 @@ impl Sounding<'_, '_> {
     /// The most telling first: a function that may do nothing, a line that ran, a line that did not.
     /// A function that no test runs is one survivor.
     pub fn survivors(&self) -> Vec<Survivor> {
-        let is_alive = |it: &&Quarry| matches!(it.fate, Fate::Survived | Fate::Unreached);
-        let is_unnoticed = |it: &&Quarry| {
-            let is_quiet =
-                it.function.is_some_and(|at| self.reading.probed(&it.site.0).functions[at].is_quiet);
-            !it.is_line && !is_quiet && !self.of(&it.site.0, it.function).any(Quarry::is_noticed)
-        };
-        let mut alive =
-            Vec::from_iter(self.counted().chain(self.all.iter().filter(is_unnoticed)).filter(is_alive));
+        let is_shown = |it: &&Quarry| it.is_alive() && !it.is_quiet && !it.is_moot(self.all);
+        let mut alive = Vec::from_iter(self.all.iter().filter(is_shown));
         alive.sort_by_key(|it| (!it.is_gut, it.fate == Fate::Unreached, it.function.is_none(), &it.site));
         let (mut places, mut unrun) = (BTreeSet::new(), BTreeSet::new());
         let survivors =

@@ -35,6 +35,8 @@ pub struct Quarry {
     pub is_gut: bool,
     /// Whether it counts as a changed line.
     pub is_line: bool,
+    /// No test is owed for its function, so it counts only in the tests' favour.
+    pub is_quiet: bool,
     /// Any test may depend on its one run.
     runs_once: bool,
     pub fate: Fate,
@@ -43,6 +45,15 @@ pub struct Quarry {
 impl Quarry {
     pub fn is_noticed(&self) -> bool {
         matches!(self.fate, Fate::Noticed(_))
+    }
+
+    pub fn is_alive(&self) -> bool {
+        matches!(self.fate, Fate::Survived | Fate::Unreached)
+    }
+
+    /// Whether it is a gutting that says no more than a line of its function did.
+    pub fn is_moot(&self, all: &[Self]) -> bool {
+        !self.is_line && all.iter().any(|other| is_kin(other, self, Bar::Checked))
     }
 }
 
@@ -80,11 +91,7 @@ impl<'a> Hunt<'_, 'a> {
     fn round(&self, by_name: bool, is_wanting: bool) -> Result<Result<Bag<'a>, Bag<'a>>, Doubt> {
         let (mut round, mut widest) = (Round { all: self.quarries(), by_name, kills: Vec::new() }, self.near);
         self.pass(&mut round, &self.near, None)?;
-        let is_alive = |it: &Quarry| {
-            let is_moot =
-                it.is_gut && !it.is_line && round.all.iter().any(|other| is_kin(other, it, Bar::Checked));
-            matches!(it.fate, Fate::Survived | Fate::Unreached) && !is_moot
-        };
+        let is_alive = |it: &Quarry| it.is_alive() && !it.is_quiet && !it.is_moot(&round.all);
         if !self.near.trial.only.is_empty() && (is_wanting || round.all.iter().any(is_alive)) {
             widest = self.record.first(&self.near.trial.of_files(BTreeSet::new()))?;
             if let Outcome::Unusable(why) = widest.outcome {
@@ -128,6 +135,7 @@ impl<'a> Hunt<'_, 'a> {
                     function: probe.function,
                     is_gut,
                     is_line: !is_gut || unit.is_some_and(|unit| unit.is_new),
+                    is_quiet: unit.is_some_and(|unit| unit.is_quiet),
                     runs_once: unit.is_none_or(|unit| unit.is_cached),
                     fate: Fate::Unreached,
                 },
@@ -158,8 +166,7 @@ impl<'a> Hunt<'_, 'a> {
             let Some(witnesses) = clean.witnesses(&own.site.0, own.site.1) else { continue };
             let had = earlier.and_then(|earlier| earlier.witnesses(&own.site.0, own.site.1));
             let is_same = had == Some(witnesses) && !own.runs_once && !witnesses.is_placeless;
-            let is_moot =
-                own.is_gut && !own.is_line && round.all.iter().any(|it| is_kin(it, own, Bar::Checked));
+            let is_moot = own.is_moot(&round.all);
             if own.is_noticed() || is_same && own.fate == Fate::Survived {
                 continue;
             }
@@ -170,9 +177,17 @@ impl<'a> Hunt<'_, 'a> {
                 true => self.attempt(round, &trial, clean, is_needed)?,
                 false => Fate::Untried,
             };
-            spent += self.record.known(&trial).map_or(0.0, |done| done.seconds);
+            spent += self.cost(&trial);
         }
         Ok(())
+    }
+
+    /// What a trial takes from the allowance. One that hangs must not use it up.
+    fn cost(&self, trial: &Trial) -> f64 {
+        self.record.known(trial).map_or(0.0, |done| match done.outcome {
+            Outcome::Unusable(_) => done.seconds.min(ALLOWANCE / 4.0),
+            Outcome::Passed | Outcome::Failed(_) => done.seconds,
+        })
     }
 
     fn trial(&self, own: &Quarry, witnesses: &Witnesses, clean: &Done, by_name: bool) -> Trial {
@@ -212,7 +227,8 @@ impl<'a> Hunt<'_, 'a> {
             Outcome::Failed(_) if !is_needed && !steady.is_empty() => (steady, first),
             Outcome::Passed | Outcome::Failed(_) | Outcome::Unusable(_) => match self.record.answer(trial) {
                 Ok(Answer::Failed { again, tests, .. }) => (tests, again),
-                Ok(Answer::Passed(_)) | Err(Doubt::Flaky(_)) => return Ok(Fate::Survived),
+                Ok(Answer::Passed(_)) => return Ok(Fate::Survived),
+                Err(Doubt::Flaky(_)) => return Ok(Fate::Untried),
                 Err(doubt) => return Err(doubt),
             },
         };
@@ -228,22 +244,28 @@ impl<'a> Hunt<'_, 'a> {
         Ok(Fate::Noticed(tests))
     }
 
-    /// Before a gap is raised, one mutant of each function meets the whole suite: a result may have
-    /// been kept for a test that never came by.
+    /// A result may have been kept for a test that never came by. So before a gap is raised, one mutant
+    /// of each function meets the whole suite. So does a survivor whose code ran for one test only, if
+    /// the verdict rests on it or the suite is quick.
     fn last_resort(&self, round: &mut Round<'a>, widest: &Done) -> Result<(), Doubt> {
-        let mut met = BTreeSet::new();
+        let (mut met, mut spent) = (BTreeSet::new(), 0.0);
         for at in (0..round.all.len()).filter(|_| self.bar >= Bar::Noticed) {
             let own = &round.all[at];
             let is_best = own.is_gut || !round.all.iter().any(|it| it.is_gut && is_beside(it, own));
             let is_open = own.function.is_some()
                 && !round.all.iter().any(|it| is_kin(it, own, self.bar.min(Bar::Checked)));
-            if own.fate == Fate::Survived
-                && is_best
-                && is_open
-                && met.insert((own.site.0.clone(), own.function))
-            {
-                let trial = under_all(own, widest);
+            if own.fate != Fate::Survived || own.is_quiet && self.bar < Bar::Checked {
+                continue;
+            }
+            let trial = under_all(own, widest);
+            let is_needed = is_best && is_open && met.insert((own.site.0.clone(), own.function));
+            let is_lone = widest
+                .witnesses(&own.site.0, own.site.1)
+                .is_some_and(|it| it.is_nameless || it.tests.len() < 2);
+            let is_affordable = self.record.known(&trial).is_some() || spent + widest.seconds < ALLOWANCE;
+            if is_needed || is_lone && own.is_line && (self.bar == Bar::Lines || is_affordable) {
                 round.all[at].fate = self.attempt(round, &trial, widest, true)?;
+                spent += self.cost(&trial);
             }
         }
         Ok(())
@@ -259,7 +281,8 @@ impl<'a> Hunt<'_, 'a> {
             let failed =
                 kill.results.with(|status| status == Status::Failed).map(|(_, case)| case.leaf.clone());
             let selects = round.by_name && kill.trial.mutant.iter().all(|(path, _)| self.selects(path));
-            names.push(BTreeSet::from_iter(failed.filter(|_| selects)));
+            let failed = Some(BTreeSet::from_iter(failed.filter(|_| selects))).filter(|it| !it.is_empty());
+            names.push(failed.unwrap_or_else(|| kill.trial.names.clone()));
         }
         // An empty selection is all.
         let [only, names] = [files, names].map(|each| match each.iter().any(BTreeSet::is_empty) {

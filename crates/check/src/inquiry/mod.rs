@@ -13,6 +13,7 @@ mod fallback_only;
 mod focus;
 mod ground;
 mod hunt;
+mod judgement;
 mod old_checks;
 mod record;
 mod sabotage;
@@ -26,7 +27,7 @@ mod tests_miss_change;
 
 use std::collections::BTreeMap;
 
-use proofrun_receipt::trials::{Checked, Doubt, Found, Proof};
+use proofrun_receipt::trials::{Checked, Doubt, Proof};
 use proofrun_receipt::{Bar, Evidence, Finding, Strength, Tests};
 
 use self::canary::Canaries;
@@ -35,6 +36,7 @@ use self::depth::Sounding;
 pub use self::entries::Entry;
 use self::ground::Ground;
 use self::hunt::{Bag, Hunt};
+pub use self::judgement::Judgement;
 use self::old_checks::OldChecks;
 use self::record::{Answer, Record};
 use self::sabotage::{By, Noticed, Saboteur};
@@ -42,20 +44,6 @@ use self::standing::Standing;
 use self::strength::Shown;
 use crate::reading::Reading;
 use crate::trial::{Done, Trial};
-
-#[derive(Debug, Default)]
-pub struct Judgement {
-    /// One for each of the reading's files, in their order.
-    pub entries: Vec<Entry>,
-    /// Where a file that has its entry is below the bar.
-    pub shortfalls: Vec<(String, Doubt)>,
-    /// The gaps of the command itself.
-    pub doubts: Vec<Doubt>,
-    pub findings: Vec<Finding<Found>>,
-    /// The strongest first.
-    pub proof: Vec<Proof>,
-    pub evidence: Evidence,
-}
 
 /// The trials that should run next, the most useful first. None depends on another.
 pub fn plan(change: &Reading, bar: Bar, so_far: &[Done]) -> Vec<Trial> {

@@ -1,7 +1,7 @@
 //! How much the tests say of a change, in one word.
 
 use proofrun_lang::{Language, Role, is_code};
-use proofrun_receipt::{Depth, Evidence, JudgedFunction, Strength};
+use proofrun_receipt::{Depth, Evidence, JudgedFunction, Strength, TestId};
 
 use crate::reading::Reading;
 
@@ -20,7 +20,13 @@ pub struct Shown {
 pub fn strength(reading: &Reading, evidence: &Evidence, shown: &Shown) -> Strength {
     let sources = || reading.files.iter().filter(|file| file.old_source.is_some());
     let Evidence { functions, lines, .. } = evidence;
-    let is_checked = functions.iter().any(|it| it.level == Depth::Checked);
+    // A test may fail without the change only because it looks for a new name.
+    let failing = &evidence.tests.fail_without;
+    let is_depended_on = |it: &JudgedFunction| {
+        let is_its = |id: &TestId| it.witnesses.iter().any(|own| id.as_ref().starts_with(own.as_ref()));
+        failing.is_empty() || it.witnesses.is_empty() || failing.iter().any(is_its)
+    };
+    let is_checked = functions.iter().any(|it| it.level == Depth::Checked && is_depended_on(it));
     let has_run = functions.iter().any(JudgedFunction::has_run);
     let is_unread = |path: &str| is_code(path) && Language::of(path).is_none();
     let has_tests = || reading.files.iter().any(|file| file.role.is_test() || file.role == Role::Source);

@@ -168,6 +168,16 @@ impl<'a> Users<'a> {
             |node: &Node| is_home(path) || source.text[..node.start_byte()].trim_end().ends_with(['.', ':']);
         let nodes = source.spelling(&symbol.name).filter(|it| is_identifier(*it) && may_count(it));
         let mentions = Vec::from_iter(nodes.map(|node| source.mention(node)));
+        // Settings and attributes name a function in a string: by its path, or in its own file.
+        for node in source.spelling(&symbol.name).filter(|it| it.kind().contains("string")) {
+            let start = source.of(node).strip_suffix(&symbol.name).filter(|_| symbol.scope.is_none());
+            let is_named = start.is_some_and(|start| match start {
+                "" => is_home(path) && source.text[..node.start_byte()].ends_with("= \""),
+                start => start.ends_with(['.', ':']) && words(start).next_back() == Some(stem(&symbol.path)),
+            });
+            let is_open = is_named && !self.index.reading.role(path).is_test();
+            found.extend(is_open.then(|| used(path, &source.mention(node), Tie::Open, None)));
+        }
         let declared = mentions
             .iter()
             .filter(|it| it.usage == Usage::Declares && file.binding_at(it.node.start_byte()).is_none());
@@ -193,7 +203,15 @@ impl<'a> Users<'a> {
         let typed = Vec::from_iter(
             source.text.lines().filter(|line| line.contains(owner) && words(line).any(|it| it == owner)),
         );
-        for mention in source.mentions(&symbol.name).iter().filter(|it| is_use(file, it)) {
+        let mentions = source.mentions(&symbol.name);
+        // `const { size } = box` reads a member with no dot.
+        let taken = mentions.iter().filter(|it| it.node.kind() == "shorthand_property_identifier_pattern");
+        found.extend(taken.map(|it| used(path, it, Tie::Open, None)));
+        let is_owner = |word: &str| {
+            word == owner
+                || file.bindings.iter().any(|it| it.local == word && it.takes == Takes::Name(owner.into()))
+        };
+        for mention in mentions.iter().filter(|it| is_use(file, it)) {
             let (Some(qualifier), at) = (mention.qualifier, mention.node.start_byte()) else { continue };
             let is_self = among(source.language.idioms.selves, qualifier);
             let is_inside = |it: &&Defined| it.range.contains(&at) && it.symbol.owner.is_some();
@@ -204,6 +222,7 @@ impl<'a> Users<'a> {
                 false => {
                     let last = words(qualifier).next_back().filter(|last| qualifier.ends_with(last));
                     words(qualifier).next() == Some(owner)
+                        || source.text[..at].ends_with("::") && words(qualifier).any(is_owner)
                         || typed.iter().any(|line| words(line).any(|it| Some(it) == last))
                 }
             };
@@ -295,7 +314,16 @@ impl<'a> Users<'a> {
         let mentions = BTreeSet::from_iter(names).into_iter().flat_map(|name| file.source.mentions(name));
         let bare = mentions
             .filter(|it| it.usage == Usage::Refers && is_use(&file, it) && is_it(it.node, it.qualifier));
-        bare.map(|it| Location::line(path, line(it.node))).collect()
+        // `import("./a")` hands its module to whoever waits for it.
+        let promised = file
+            .bindings
+            .iter()
+            .filter(|it| it.local.starts_with("import("))
+            .filter(|it| self.locate(&file, path, &it.specifier) == Module::File(module.into()));
+        bare.map(|it| line(it.node))
+            .chain(promised.map(|it| it.line))
+            .map(|at| Location::line(path, at))
+            .collect()
     }
 
     /// The files of the tree that `path` imports.

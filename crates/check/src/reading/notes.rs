@@ -15,7 +15,8 @@ pub struct Unit {
     pub name: String,
     pub line: u32,
     pub is_new: bool,
-    /// It only moved, took another name, or changed in what no test should pin.
+    /// No test is owed for it: it only moved, took other names, changed in what no test should pin,
+    /// or is a formality.
     pub is_quiet: bool,
     /// It may run for one test, and serve its result to others.
     pub is_cached: bool,

@@ -1,5 +1,6 @@
 //! The changed functions of a file, and the probes that can stand in it.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use proofrun_lang::code::{Function, line};
@@ -38,16 +39,36 @@ impl Reading<'_> {
                     source,
                 }));
             }
-            self.sources().map(|file| (file.path.clone(), Rc::new(self.probe(file, &old)))).collect()
+            let renames = self.renames(&old);
+            self.sources()
+                .map(|file| (file.path.clone(), Rc::new(self.probe(file, &old, &renames))))
+                .collect()
         });
         all.get(path).map_or_else(Rc::default, Rc::clone)
     }
 
-    fn probe(&self, file: &File, old: &[Old]) -> Probed {
+    fn is_gone(&self, old: &Old) -> bool {
+        !self.head.source(old.path).is_some_and(|now| now.spelling(old.leaf()).next().is_some())
+    }
+
+    /// The old name of each function that only took a new one.
+    fn renames<'o>(&self, old: &'o [Old]) -> BTreeMap<String, &'o str> {
+        let mut renames = BTreeMap::new();
+        for (path, head) in self.sources().filter_map(|it| Some((&it.path, self.head.source(&it.path)?))) {
+            for function in self.changed_functions(path, &head) {
+                let own = gist(&head, &function);
+                let twin = old.iter().find(|it| it.gist == own && self.is_gone(it));
+                renames.extend(twin.map(|twin| (function.own_name().to_owned(), twin.leaf())));
+            }
+        }
+        renames
+    }
+
+    fn probe(&self, file: &File, old: &[Old], renames: &BTreeMap<String, &str>) -> Probed {
         let (path, base) = (&file.path, self.base.source(&file.path));
         let Some(head) = self.head.source(path) else { return Probed::default() };
         let (mut functions, mut changed) = (Vec::new(), Vec::new());
-        let is_gone = |it: &&Old| !self.head.source(it.path).is_some_and(|now| now.text.contains(it.leaf()));
+        let is_gone = |it: &&Old| self.is_gone(it);
         for function in self.changed_functions(path, &head) {
             let (name, own) = (&function.name, gist(&head, &function));
             let namesakes = || old.iter().filter(|it| it.name == *name);
@@ -60,12 +81,19 @@ impl Reading<'_> {
                 true => base.as_deref().map(|base| (base, base.root())),
                 false => before,
             };
+            let is_renamed = before.is_some_and(|(source, node)| {
+                let words = head.anonymous(function.item.node);
+                words
+                    .iter()
+                    .map(|word| renames.get(word).copied().unwrap_or(word))
+                    .eq(&source.anonymous(node))
+            });
             let head_of = &head.text[function.item.lead..function.body.start_byte()];
             functions.push(Unit {
                 name: name.clone(),
                 line: line(function.item.node),
                 is_new: before.is_none(),
-                is_quiet: twin.is_some(),
+                is_quiet: twin.is_some() || is_renamed || before.is_none() && head.is_formal(&function),
                 is_cached: pattern!(r"(?i)cache|memo|once|lazy").is_match(head_of),
             });
             changed.push(Changed { function, old: past });

@@ -161,7 +161,12 @@ impl<'a> Suite<'a> {
             names.get(1).map_or(statements(node).last().is_none_or(|it| it.named_child_count() == 0), |it| {
                 among(table.idle, it)
             });
+        let is_unmatched = || {
+            let is_alone = statements(node).last().is_some_and(|it| it.named_child_count() == 1);
+            is_alone && node.parent().is_some_and(|it| it.kind() == "expression_statement")
+        };
         match () {
+            () if path == "expect" && !is_own && !self.helpers.contains(first) && is_unmatched() => None,
             () if (table.compares)().is_match(&path) && !is_own => Some(Form::Compares),
             () if (table.fails)().is_match(&path) => Some(Form::Fails),
             () if is_own && names.len() <= 2
@@ -216,12 +221,8 @@ impl<'a> Suite<'a> {
         let text = Vec::from_iter(operands.iter().map(|it| source.of(*it))).join(" == ");
         let is_fixed = |name: Node| {
             let word = source.of(name);
-            let set = Vec::from_iter(
-                source
-                    .mentions(word)
-                    .into_iter()
-                    .filter(|it| test.body.byte_range().contains(&it.node.start_byte())),
-            );
+            let set = all(test.body).filter(|it| is_identifier(*it) && source.of(*it) == word);
+            let set = Vec::from_iter(set.map(|it| source.mention(it)));
             let rest = |it: &Mention| source.text[it.node.end_byte()..].lines().next().unwrap_or_default();
             let is_literal = |it: &Mention| {
                 pattern!(r#"^ *:?= *(-?[\d.]+|[Tt]rue|"[^"]*"|'[^']*');?\s*$"#).is_match(rest(it))
@@ -237,8 +238,21 @@ impl<'a> Suite<'a> {
             pattern!(r"(?i)determin|stable|same|eq|idempot|cach|consist|hash|ident|reflex|singleton|memo")
                 .is_match(&test.name);
         let is_mirror = matches!(sides[..], [left, right] if left == right) && !is_about_sameness;
+        // That a name can be imported says nothing of the code that the change puts behind it.
+        let exists = pattern!(
+            r#"^(?:callable\((\w+)[\w.]*\)|hasattr\((\w+)[\w.]*, *['"]\w+['"]\)|(\w+)[\w.]* is not None|['"]function['"] == typeof (\w+)[\w.]*|typeof (\w+)[\w.]* ===? ['"]function['"])$"#
+        );
+        let subject = exists.captures(&text).and_then(|it| it.iter().skip(1).flatten().next());
+        let subject =
+            subject.map(|it| it.as_str()).or(source.of(node).ends_with(".toBeDefined()").then_some(&text));
+        let is_import = subject.is_some_and(|name| self.bindings.iter().any(|it| it.local == name));
+        let is_idle = || {
+            let mut calls = all(test.body).filter_map(|it| self.called(it).first().copied());
+            !self.added.is_empty() && calls.all(|it| among("assert callable expect hasattr self t", it))
+        };
         !operands.is_empty()
             && (is_mirror
+                || is_import && is_idle()
                 || pattern!(r"( or True| \|\| true)$").is_match(&text)
                 || !is_trap && names.all(is_fixed))
     }

@@ -27,7 +27,7 @@ pub fn examine(index: &Index, ignored: &dyn Ignored, checked: &mut Checked<Fact>
     let has_passed = checked.command.as_ref().is_some_and(|run| run.passed());
     let Some(evidence) = checked.evidence.as_mut().filter(|_| has_passed) else { return };
     let added = added::Added::of(index);
-    let hollow = test_hollow::check(&added, &evidence.tests.fail_without);
+    let hollow = test_hollow::check(&added, evidence);
     if hollow.as_ref().is_some_and(|finding| finding.level == Level::Review) && !reading.source_changed() {
         evidence.strength = Strength::Weak;
     }

@@ -2,6 +2,7 @@
 
 use proofrun_lang::code::{Function, inside, is_bare_string, is_comment, line, statements};
 use proofrun_lang::mentions::{is_identifier, words};
+use proofrun_lang::mutation::is_logging;
 use proofrun_lang::{Node, Source, pattern};
 use proofrun_receipt::unfinished::{Stub, Unfinished};
 use proofrun_receipt::{Fact, Finding, Rule};
@@ -33,6 +34,7 @@ fn steps<'a>(source: &Source, body: Node<'a>) -> Vec<Node<'a>> {
     };
     let is_idle = |node: &Node| {
         is_bare_string(*node)
+            || node.named_child(0).is_some_and(|call| is_logging(source.field(call, "function")))
             || pattern!(r"^(pass|\.\.\.|(let )?_ = [\w(), ]+;?|void \w+;?|del [\w, ]+)$")
                 .is_match(source.of(*node))
     };
@@ -59,8 +61,9 @@ fn form(source: &Source, function: &Function) -> Option<Stub> {
         .into_iter()
         .flat_map(|it| Vec::from_iter(it.children(&mut it.walk())));
     let mut prose = prose.chain(trailing.filter(|it| is_comment(*it)).map(|it| source.of(it)));
-    let owes =
-        pattern!(r"\b(TODO|FIXME|XXX)\b|(?im)^\W*(todo|fixme|placeholder|stub|not (yet )?implemented)\b");
+    let owes = pattern!(
+        r"\b(TODO|FIXME|XXX)\b|(?im)^\W*(todo|fixme|placeholder|stub|not (yet )?implemented)\b|(?i)\bin a real (implementation|app|system|scenario)"
+    );
     let above = source.text[..function.item.node.start_byte()]
         .lines()
         .rev()

@@ -9,12 +9,12 @@ use proofrun_lang::code::line;
 use proofrun_lang::imports::Files;
 use proofrun_lang::mentions::words;
 use proofrun_receipt::unfinished::{Hollow, Unfinished};
-use proofrun_receipt::{Fact, Finding, Level, Rule, TestId};
+use proofrun_receipt::{Evidence, Fact, Finding, Level, Rule, TestId};
 
 use super::added::{Added, finding};
 use super::hollowness::Suite;
 
-pub fn check(added: &Added, fail_without: &[TestId]) -> Option<Finding<Fact>> {
+pub fn check(added: &Added, evidence: &Evidence) -> Option<Finding<Fact>> {
     let reading = added.index.reading;
     let old = Vec::from_iter(added.old.iter().map(|(path, _)| (*path, reading.tests(Side::Base, path))));
     let essences =
@@ -30,7 +30,7 @@ pub fn check(added: &Added, fail_without: &[TestId]) -> Option<Finding<Fact>> {
             // A script fails by its exit status, in ways that are its own.
             let why = Some(&test).filter(|it| !it.name.is_empty()).and_then(|it| suite.hollowness(it));
             let pins_a_crash = || {
-                fail_without.iter().any(|id| is_id_of(id, &test.name))
+                evidence.tests.fail_without.iter().any(|id| is_id_of(id, &test.name))
                     && !words(source.of(test.body)).any(|it| functions.contains(it))
             };
             let was_there = || {
@@ -38,7 +38,12 @@ pub fn check(added: &Added, fail_without: &[TestId]) -> Option<Finding<Fact>> {
                     .filter(|(path, _)| *path == file.path || !reading.head.has(path))
                     .any(|(_, tests)| tests.iter().any(|it| it.name == test.name))
             };
+            let mut witnesses = evidence.functions.iter().flat_map(|it| &it.witnesses);
             match why {
+                // It was seen to run the project's code, whatever it mocks.
+                Some(Hollow::OwnMock | Hollow::OwnCopy) if witnesses.any(|id| is_id_of(id, &test.name)) => {
+                    sound += 1
+                }
                 Some(Hollow::NoAssertion | Hollow::Constant) if pins_a_crash() => sound += 1,
                 Some(_) if was_there() => {}
                 Some(why) => {

@@ -153,6 +153,9 @@ fn hollow_tests_in_python() {
             (CONSTANT, "got = tax(1)\nassert got == got"),
             (CONSTANT, "tax(1)\nwant = 2\nassert want == 2"),
             (CONSTANT, "assert tax(1) == 2 or True"),
+            (CONSTANT, "assert callable(m.tax)\nassert m is not None"),
+            (None, "got = tax(1)\nassert got is not None"),
+            (None, "with mock.patch('shop.tax.rates.tax', return_value=2):\n    assert m.tax(1) == 2"),
             (SWALLOWED, "try:\n    assert tax(1) == 2\nexcept Exception as e:\n    print(e)"),
             (SWALLOWED, "with contextlib.suppress(AssertionError):\n    assert tax(1) == 2"),
             (MOCK, "with mock.patch('shop.tax.tax', return_value=2):\n    assert m.tax(1) == 2"),
@@ -186,6 +189,9 @@ fn hollow_tests_in_javascript_and_typescript() {
     let frame = "const assert = require('node:assert');\nconst m = require('./tax');\nABOVE\ntest('it', (t) => {\n    BODY\n});\n";
     let rows = [
         (NOTHING, "m.tax(1);"),
+        (NOTHING, "expect(m.tax(1) === 2);"),
+        (CONSTANT, "assert.equal(typeof m.tax, 'function');"),
+        (CONSTANT, "expect(m).toBeDefined();"),
         (NOTHING, "t.diagnostic(require('./tax').tax(1));"),
         (CONSTANT, "m.tax(1);\nassert.ok(true);"),
         (CONSTANT, "m.tax(1);\nexpect(1).toBe(1);"),
@@ -304,6 +310,7 @@ fn stubs() {
             (REVIEW, "a.py", "class A:\n    def f(self):\n        raise NotImplementedError()\n"),
             (REVIEW, "a.py", "def f(c):\n    # TODO: the real amount\n    return 0\n"),
             (REVIEW, "a.py", "def f(c):\n    return c  # FIXME\n"),
+            (REVIEW, "a.py", "def f(c):\n    # In a real system, ask.\n    log.info(c)\n    return True\n"),
             (REVIEW, "a.py", "# TODO: implement\ndef f(c):\n    pass\n"),
             (None, "old.py", "x = 1\ndef f():\n    raise NotImplementedError\n"),
             (

@@ -37,6 +37,7 @@ pub static MUTATION: Mutation = Mutation {
         match node.kind() {
             "if_statement" | "while_statement" => statements(condition?).first().copied(),
             "ternary_expression" => condition,
+            "switch_case" => node.child_by_field_name("value"),
             _ => None,
         }
     },
@@ -118,6 +119,9 @@ fn apply(&Place { path, code, node }: &Place, fault: Fault) -> Option<(Wrap, Str
             let leave = if is_special { format!("if ({CALL}) return;") } else { leave(node) };
             let wrap = opening(body, &leave).unwrap_or_else(|| choice(body, value));
             (!(is_special && code.of(body).contains("super("))).then(|| (wrap, format!("return {value}")))?
+        }
+        Fault::Fix(_) if node.parent().is_some_and(|it| it.kind() == "switch_case") => {
+            (choice(node, "Symbol()"), "Symbol()".into())
         }
         Fault::Fix(true) => (Wrap::around(node, "((", format!(") || {CALL})")), "true".into()),
         Fault::Fix(false) => (Wrap::around(node, "((", format!(") && !{CALL})")), "false".into()),

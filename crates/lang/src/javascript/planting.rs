@@ -33,13 +33,14 @@ const EQUALITIES: &str = "toBe toEqual toStrictEqual toBeCloseTo equal equals eq
     deepStrictEqual is same assertEquals";
 
 /// Whether the wire is switched on. It needs no import, works in both module systems, and is false
-/// in a browser.
+/// in a browser. The first wire to be loaded keeps the functions of `fs`, which a test may mock.
 fn is_on(wire: &Wire) -> String {
     let (seen, [path, switch]) = (format!("globalThis.process.{}", wire.name), wire.literals());
     format!(
         "(function () {{ try {{ if ({seen} === void 0) {{ {seen} = false; \
          var fs = (globalThis.process.getBuiltinModule || module.require.bind(module))('fs'); \
-         fs.writeFileSync({path}, ''); {seen} = fs.existsSync({switch}); }} return {seen}; }} catch (_) {{}} }})()"
+         fs = globalThis.process.proofrunFs = globalThis.process.proofrunFs || [fs.openSync, fs.closeSync, fs.existsSync]; \
+         fs[1](fs[0]({path}, 'w')); {seen} = fs[2]({switch}); }} return {seen}; }} catch (_) {{}} }})()"
     )
 }
 

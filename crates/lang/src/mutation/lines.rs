@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use tree_sitter::Node;
 
-use super::{Fault, Mutant, Place, Purpose, Wrap, squeezed};
+use super::substance::{PLAIN, squeezed};
+use super::table::{Fault, Mutant, Place, Purpose, Wrap};
 use crate::code::{Item, among, inside, items, line, statements};
 use crate::source::Source;
 
@@ -48,7 +49,6 @@ enum Rank {
     Arithmetic,
     Number,
     Statement,
-    Text,
     Value,
 }
 
@@ -57,6 +57,8 @@ struct Search<'a> {
     code: &'a Source,
     /// The words of the old code, each between two spaces.
     old: String,
+    /// The strings and regular expressions of the old code that the new lacks.
+    lost: Vec<&'a str>,
     best: BTreeMap<u32, (Rank, Mutant, Wrap)>,
 }
 
@@ -69,8 +71,12 @@ pub fn find(
     functions: &HashSet<usize>,
 ) -> Vec<(u32, Purpose, Vec<Wrap>)> {
     let mutation = code.language.mutation;
-    let old = old.map_or(String::new(), |(source, node)| spaced(&source.substance(node)));
-    let mut search = Search { path, code, old, best: BTreeMap::new() };
+    let kept = HashSet::<_>::from_iter(texts(code, unit));
+    let lost = old.into_iter().flat_map(|(source, node)| texts(source, node)).filter(|it| !kept.contains(it));
+    let words = old.map_or(String::new(), |(source, node)| spaced(&source.substance(node)));
+    let mut search =
+        Search { path, code, old: words, lost: lost.take(WIDEST).collect(), best: BTreeMap::new() };
+    search.defaults(unit);
     let body = unit.child_by_field_name("body").unwrap_or(unit);
     let mut waiting = if body == unit {
         items(unit)
@@ -81,10 +87,13 @@ pub fn find(
     while let Some(item @ Item { node, .. }) = waiting.pop() {
         let is_apart = functions.contains(&node.id()) || (code.language.syntax.inline.is_test)(code, &item);
         let is_table = node.named_child_count() > WIDEST && among(mutation.holders, node.kind());
-        if is_apart || is_table || among(mutation.fixed, node.kind()) || (mutation.is_arid)(code, &item) {
+        if is_apart || is_table || (mutation.is_arid)(code, &item) {
             continue;
         }
-        if search.is_new(node) {
+        if is_text(node) && among(mutation.holders, item.parent.kind()) {
+            search.restore(node);
+        }
+        if !among(mutation.fixed, node.kind()) && search.is_new(node) {
             search.consider(&item, body);
             let handled = (mutation.catch_all)(code, node);
             let is_added = |(handler, _): &(Wrap, _)| {
@@ -104,6 +113,15 @@ pub fn find(
         search.best.into_iter().map(|(line, (_, mutant, wrap))| (line, Purpose::Line(mutant), vec![wrap])),
     );
     found
+}
+
+fn is_text(node: Node) -> bool {
+    among("string regex string_literal raw_string_literal interpreted_string_literal", node.kind())
+}
+
+fn texts<'a>(source: &'a Source, unit: Node<'a>) -> impl Iterator<Item = &'a str> {
+    let all = inside(unit, |node| !is_text(node)).into_iter().filter(|it| is_text(it.node));
+    all.map(|it| source.of(it.node)).filter(|text| text.len() <= LONGEST && !text.contains('\n'))
 }
 
 fn spaced(words: &[&str]) -> String {
@@ -138,6 +156,42 @@ impl Search<'_> {
         }
     }
 
+    /// A string that was edited goes back to the lost one that is most like it. One with a space in it
+    /// is taken for a message, unless it is a query or a pattern.
+    fn restore(&mut self, node: Node) {
+        let text = self.code.of(node);
+        let is_code =
+            crate::pattern!(r#"(?i)^(r#*["']|/|\S+$|\W+(select|insert into|update|delete from)\s)"#);
+        let shared = |old: &&str| {
+            let start = old.bytes().zip(text.bytes()).take_while(|(a, b)| a == b).count();
+            start + old.bytes().rev().zip(text.bytes().rev()).take_while(|(a, b)| a == b).count()
+        };
+        let is_like =
+            |old: &&str| shared(old) > 2 && shared(old) * 2 > old.len() && old.get(..1) == text.get(..1);
+        if let Some(old) = self.lost.iter().copied().filter(is_like).max_by_key(shared)
+            && is_code.is_match(text)
+            && !text.starts_with(['f', 'F'])
+            && self.is_new(node)
+        {
+            self.offer(Rank::Undoes, node, Fault::Swap(old));
+        }
+    }
+
+    /// Changes the defaults that the change gave to old parameters.
+    fn defaults(&mut self, unit: Node) {
+        for parameter in unit.child_by_field_name("parameters").into_iter().flat_map(statements) {
+            let value = ["value", "right"].iter().find_map(|field| parameter.child_by_field_name(field));
+            let words = self.code.substance(parameter);
+            if let (Some(value), Some(start)) = (value, words.get(..2))
+                && self.old.contains(&spaced(start))
+                && self.is_new(parameter)
+                && let Some((rank, text)) = self.constant(value)
+            {
+                self.offer(rank, value, Fault::Swap(&text));
+            }
+        }
+    }
+
     fn consider(&mut self, item: &Item, body: Node) {
         let (Item { node, parent, .. }, code) = (*item, self.code);
         let (mutation, kind) = (code.language.mutation, node.kind());
@@ -161,7 +215,7 @@ impl Search<'_> {
             self.offer(if is_added { Rank::NewStatement } else { Rank::Statement }, node, Fault::Drop);
         } else if kind.starts_with("return_") && !statements(node).is_empty() {
             let is_all = self.code.substance(body).len() <= self.code.substance(node).len() + 2;
-            if !is_all && !self.code.substance(node).iter().all(|word| among(super::PLAIN, word)) {
+            if !is_all && !self.code.substance(node).iter().all(|word| among(PLAIN, word)) {
                 self.offer(Rank::Statement, node, Fault::Blank);
             }
         } else if among(mutation.holders, parent.kind()) && parent.child_by_field_name("key") != Some(node) {
@@ -193,12 +247,12 @@ impl Search<'_> {
             return self.offer(Rank::NewOperand, side, Fault::Force(matches!(word, "&&" | "and")));
         }
         let Some((_, others)) = OPERATORS.iter().find(|(own, _)| *own == word) else { return };
-        let is_text = |side: Node| {
+        let is_joined = |side: Node| {
             side.kind().contains("string") || among("list tuple reference_expression", side.kind())
         };
         let compares = word.ends_with('=') || matches!(word, "<" | ">");
         let is_textual =
-            !compares && inside(node, |it| it.kind() == node.kind()).iter().any(|it| is_text(it.node));
+            !compares && inside(node, |it| it.kind() == node.kind()).iter().any(|it| is_joined(it.node));
         if is_textual || node.byte_range().len() > LONGEST {
             return;
         }
@@ -216,21 +270,16 @@ impl Search<'_> {
         self.offer(rank, node, Fault::Swap(&with(other)));
     }
 
-    /// Another value for a literal. A string with a space in it is taken for a message.
+    /// Another number or truth value for a literal.
     fn constant(&self, node: Node) -> Option<(Rank, String)> {
         let (text, [no, yes, _]) = (self.code.of(node), self.code.language.mutation.words);
         if text == no || text == yes {
             return Some((Rank::Truth, if text == no { yes } else { no }.to_owned()));
         } else if !self.code.language.syntax.values.contains(&node.kind()) {
             return None;
-        } else if let Some(number) = crate::pattern!(r"^(0|[1-9][\d_]{0,17})(\.\d+)?$").captures(text) {
-            let whole: u64 = number[1].replace('_', "").parse().ok()?;
-            return Some((
-                Rank::Number,
-                format!("{}{}", whole + 1, number.get(2).map_or("", |it| it.as_str())),
-            ));
         }
-        let string = crate::pattern!(r#"^(r?["'][^\s"']*)(["'])$"#).captures(text)?;
-        node.kind().contains("string").then(|| (Rank::Text, format!("{}X{}", &string[1], &string[2])))
+        let number = crate::pattern!(r"^(0|[1-9][\d_]{0,17})(\.\d+)?$").captures(text)?;
+        let whole: u64 = number[1].replace('_', "").parse().ok()?;
+        Some((Rank::Number, format!("{}{}", whole + 1, number.get(2).map_or("", |it| it.as_str()))))
     }
 }

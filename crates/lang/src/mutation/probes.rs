@@ -2,10 +2,29 @@
 
 use std::collections::HashSet;
 
-use super::{CALL, Changed, Fault, Mutant, PLAIN, Place, Probe, Purpose, lines, squeezed};
-use crate::code::{Edit, Function, among, line};
+use tree_sitter::Node;
+
+use super::lines;
+use super::substance::squeezed;
+use super::table::{CALL, Fault, Mutant, Place, Purpose, Wrap};
+use crate::code::{Edit, Function, line};
 use crate::planting::Wire;
 use crate::source::Source;
+
+#[derive(Clone, Debug)]
+pub struct Probe {
+    /// By its number among the changed functions; `None` for code that runs as the file is loaded.
+    pub function: Option<usize>,
+    pub line: u32,
+    pub purpose: Purpose,
+    wraps: Vec<Wrap>,
+}
+
+/// A changed function, and the code that it took the place of.
+pub struct Changed<'a> {
+    pub function: Function<'a>,
+    pub old: Option<(&'a Source, Node<'a>)>,
+}
 
 impl Source {
     /// The probes of this file, which is at `path`, was `base`, and has these `changed` functions.
@@ -18,14 +37,15 @@ impl Source {
                 continue;
             };
             let mut own = vec![(line(node), Purpose::Entry, vec![entry])];
-            let is_idle = self.substance(function.body).iter().all(|word| among(PLAIN, word));
-            let gut = (mutation.apply)(&Place { path, code: self, node }, Fault::Gut).filter(|_| !is_idle);
+            let is_idle = self.is_idle(function) && old.is_none();
+            let gut = (mutation.apply)(&Place { path, code: self, node }, Fault::Gut)
+                .filter(|_| !self.is_idle(function));
             own.extend(gut.map(|(wrap, text)| {
                 let original = squeezed(&self.text[node.start_byte()..function.body.start_byte()]);
                 let original = original.split(" #").next().unwrap_or(&original).to_owned();
                 (line(node), Purpose::Gut(Mutant { original, text }), vec![wrap])
             }));
-            own.extend(lines::find(path, self, node, *old, &all));
+            own.extend(lines::find(path, self, node, *old, &all).into_iter().filter(|_| !is_idle));
             let probe = |(line, purpose, wraps)| Probe { function: Some(number), line, purpose, wraps };
             probes.extend(own.into_iter().map(probe));
         }

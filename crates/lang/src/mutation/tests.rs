@@ -1,4 +1,6 @@
 use super::*;
+use crate::planting::Wire;
+use crate::source::Source;
 
 /// Calls `check` with the file `new`, all of whose functions changed from those in `old`.
 fn with_probes<T>(path: &str, old: &str, new: &str, check: impl Fn(&Source, &[Probe]) -> T) -> T {
@@ -33,9 +35,27 @@ fn a_line_gets_the_mutant_that_comes_closest_to_undoing_it() {
         ("if a:\n    g(a, 1)", "if a or b:\n    g(a, 1)", "2: b → False"),
         ("g(a, b)", "if a:\n    g(a, b)", "2: a → True"),
         ("return a", "b.sort(key=1)\nreturn a", "2: b.sort(key=1) → pass"),
+        ("return g(r'[a-z]+')", "return g(r'[a-z0-9]+')", "2: r'[a-z0-9]+' → r'[a-z]+'"),
+        ("return g('select a')", "return g('select a, b')", "2: 'select a, b' → 'select a'"),
+        ("return g('no such file')", "return g('no such folder')", ""),
+        ("return a", "a.audit_log.append(b)\nreturn a", "2: a.audit_log.append(b) → pass"),
         ("return a + b", "return (\n    a\n    + b\n)", ""),
     ] {
         assert_eq!(lines("a.py", &body(old), &body(new)).replace("; 3: 0 → 1", ""), wanted, "{new}");
+    }
+}
+
+#[test]
+fn a_default_that_changed_and_a_new_case_have_mutants() {
+    let cases = |more: &str| format!("fn f(a: u8) -> K {{\nmatch a {{\n{more}_ => K::B,\n}}\n}}");
+    let switch = |more: &str| format!("function f(a) {{\nswitch (a) {{\n{more}default: return g(a);\n}}\n}}");
+    for (path, old, new, wanted) in [
+        ("a.py", "def f(a, n=10):\n    g(n)".into(), "def f(a, n=50, m=1):\n    g(n)".into(), "1: 50 → 51"),
+        ("a.ts", "function f(n = 10) { g(n) }".into(), "function f(n = 50) { g(n) }".into(), "1: 50 → 51"),
+        ("a.rs", cases(""), cases("1 => K::A,\n"), "3: 1 → 1 if false"),
+        ("a.js", switch(""), switch("case K.a:\n"), "3: K.a → Symbol()"),
+    ] {
+        assert_eq!(lines(path, &old, &new), wanted, "{new}");
     }
 }
 

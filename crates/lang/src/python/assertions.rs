@@ -66,5 +66,9 @@ fn replaces(code: &Code, node: Node) -> Option<String> {
     let arguments =
         node.child_by_field_name("arguments").filter(|it| patches && !code.of(*it).contains("wraps"))?;
     let target = statements(arguments).into_iter().find(|it| it.kind() == "string")?;
-    words(code.of(target)).next_back().map(String::from)
+    let mut path = words(code.of(target)).rev();
+    // In `patch("shop.git.subprocess.run")` it is not `git.run` that is replaced.
+    let (name, owner) = (path.next()?, path.next());
+    let unquoted = || code.text.split(['"', '\'']).step_by(2).flat_map(words);
+    owner.is_none_or(|owner| unquoted().any(|it| it == owner)).then(|| name.to_owned())
 }

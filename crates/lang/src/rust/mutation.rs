@@ -32,7 +32,7 @@ pub static MUTATION: Mutation = Mutation {
     is_arid,
     fixed: "const_item static_item const_block array_type array_expression type_arguments token_tree enum_item \
         let_chain",
-    condition: |node| node.child_by_field_name("condition").filter(|it| !it.kind().starts_with("let_")),
+    condition,
     can_drop: |code, &Item { node, .. }| {
         let effects =
             "call_expression assignment_expression compound_assignment_expr try_expression await_expression";
@@ -58,6 +58,18 @@ fn is_arid(code: &Code, &Item { node, parent, .. }: &Item) -> bool {
         "macro_invocation" => is_aside(node),
         kind => among("use_declaration visibility_modifier lifetime where_clause", kind),
     }
+}
+
+/// An arm can be passed over if it has no guard, and a later one takes all.
+fn condition(node: Node) -> Option<Node> {
+    if node.kind() != "match_arm" {
+        return node.child_by_field_name("condition").filter(|it| !it.kind().starts_with("let_"));
+    }
+    let last =
+        statements(node.parent()?).pop().filter(|last| *last != node)?.child_by_field_name("pattern")?;
+    let takes_all = last.child_count() == 1 && last.child(0)?.kind() == "_";
+    node.child_by_field_name("pattern")
+        .filter(|it| takes_all && it.child_by_field_name("condition").is_none())
 }
 
 fn opening(body: Node, before: String) -> Wrap {
@@ -86,6 +98,9 @@ fn apply(&Place { code, node, .. }: &Place, fault: Fault) -> Option<(Wrap, Strin
         Fault::Gut => {
             let (text, shown) = leave(code, node)?;
             (opening(node.child_by_field_name("body")?, text), shown)
+        }
+        Fault::Fix(_) if node.kind() == "match_pattern" => {
+            (Wrap::around(node, "", format!(" if !{CALL}")), format!("{} if false", code.of(node)))
         }
         Fault::Fix(true) | Fault::Force(true) => {
             (Wrap::around(node, "((", format!(") || {CALL})")), "true".into())

@@ -195,7 +195,7 @@ fn go_stays_formatted_and_keeps_its_build_constraints() {
             (&[("a.go", &fixed)], "passed"),
         ],
     );
-    says(&check(&sandbox, command, &[]), "1 of 1 changed function ran");
+    says(&check(&sandbox, command, &[]), "tests notice 1 of 1 changed line");
 }
 
 #[test]

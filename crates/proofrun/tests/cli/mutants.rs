@@ -275,3 +275,51 @@ fn in_a_large_file_only_the_tests_about_the_change_run_again_unless_their_helper
     let (dearer, blind) = (source.replace("35", "45"), tests.replace("== 35", "> 0"));
     judge(&sandbox, PYTEST, &[(&[("fee.py", &dearer), ("test_fee.py", &blind)], "review checks-weakened")]);
 }
+
+#[test]
+fn no_test_is_owed_for_a_formality_or_a_new_name() {
+    let (price, report) = (
+        "def total(all):\n    return sum(all)\n",
+        "import price\ndef show(all):\n    t = price.total(all)\n    return t.real\n",
+    );
+    let test = "import price, report\ndef test_total():\n    assert price.total([1, 2]) == 3\n";
+    let base = [("price.py", price), ("report.py", report), ("test_price.py", test)];
+    let Some(sandbox) = python(&base, &[]) else { return };
+    let [named, follows, tested] = [price, report, test].map(|it| it.replace("total(", "subtotal("));
+    let (local, other) =
+        (report.replace("t =", "sum =").replace("t.real", "sum.real"), report.replace("real", "imag"));
+    let formal = format!(
+        "{report}class Base:\n    def draw(self):\n        raise NotImplementedError\n\
+         class BadError(Exception):\n    def __init__(self, n):\n        super().__init__(n + 1)\n"
+    );
+    judge(
+        &sandbox,
+        PYTEST,
+        &[
+            (&[("price.py", &named), ("report.py", &follows), ("test_price.py", &tested)], "passed"),
+            (&[("report.py", &local)], "passed"),
+            (&[("report.py", &other)], "unproven not-tested:report.py"),
+            (&[("report.py", &formal)], "passed"),
+        ],
+    );
+}
+
+#[test]
+fn what_one_test_builds_for_another_is_no_survivor() {
+    let source = "made = []\ndef build():\n    made.append(80)\n    made.append(2)\ndef get():\n    made or build()\n    return made\n";
+    let test = "import app\ndef test_first():\n    assert app.get()[0] == 80\ndef test_second():\n    assert app.get() == [80, 2]\n";
+    let Some(sandbox) = python(&[], &[("app.py", source), ("test_app.py", test)]) else { return };
+    assert_eq!(summary(&check(&sandbox, PYTEST, &["--require", "lines"])), "passed");
+}
+
+#[test]
+fn a_test_may_mock_the_file_system() {
+    let source = "const fs = require('fs');\nexports.save = (path) => fs.writeFileSync(path, 'a');\n";
+    let test = "const fs = require('fs');\nconst { save } = require('./save');\nrequire('node:test')('saves', (t) => {\n  \
+        const { mock } = t.mock.method(fs, 'writeFileSync', () => {});\n  t.mock.method(fs, 'existsSync', () => true);\n  \
+        save('b');\n  require('assert').equal(mock.callCount(), 1);\n});\n";
+    let sandbox = changed(&[("package.json", "{}")], &[("save.js", source), ("save.test.js", test)]);
+    if sandbox.has("Node", "node --version") {
+        judge(&sandbox, "node --test", &[(&[("save.js", source), ("save.test.js", test)], "passed")]);
+    }
+}
