@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Measures proofrun beside a floor in the same run: bench.py BINARY [NAME ...].
 
-Use a release build on a quiet machine. It needs cc, make, git and GNU time.
+Use a release build on a quiet machine. It needs cc, make, git and GNU time, and `controls` Node, Go and Cargo.
 """
 
+import itertools
 import json
 import os
 import shutil
@@ -50,7 +51,7 @@ class Bench:
         script.chmod(0o755)
 
     def write(self, name: str, text: str) -> None:
-        (self.repo / name).parent.mkdir(exist_ok=True)
+        (self.repo / name).parent.mkdir(parents=True, exist_ok=True)
         (self.repo / name).write_text(text)
 
     def commit(self) -> None:
@@ -126,7 +127,76 @@ def runs(bench: Bench) -> None:
     print(f"10,000 runs: {bench.cost(bench.binary, 'runs')}; --json: {bench.cost(bench.binary, 'runs', '--json')}")
 
 
-BENCHMARKS: list[Callable[[Bench], None]] = [chain, output, tools, repository, runs]
+# A command, then the path and text of a function and of its test. In them @ is the function's number,
+# and BURN the milliseconds for which the test keeps a core busy.
+PROJECTS = {
+    "Python": (
+        "python3 -m unittest",
+        ("f@.py", "def f@(a):\n    if a < 10:\n        return a + 1\n    return a * 2\n"),
+        (
+            "test_f@.py",
+            "import time, unittest\nfrom f@ import f@\nclass T(unittest.TestCase):\n    def test_f@(self):\n"
+            "        end = time.time() + BURN / 1000\n        while time.time() < end: pass\n"
+            "        self.assertEqual([f@(9), f@(10)], [10, 20])\n",
+        ),
+    ),
+    "JavaScript": (
+        "node --test",
+        ("f@.js", "exports.f@ = (a) => {\n  if (a < 10) return a + 1;\n  return a * 2;\n};\n"),
+        (
+            "f@.test.js",
+            "const assert = require('assert');\nconst test = require('node:test');\ntest('f@', () => {\n"
+            "  for (const end = Date.now() + BURN; Date.now() < end; );\n"
+            "  assert.deepEqual([9, 10].map(require('./f@').f@), [10, 20]);\n});\n",
+        ),
+    ),
+    "Go": (
+        "go test -count=1 ./...",
+        ("f@.go", "package a\n\nfunc f@(a int) int {\n\tif a < 10 {\n\t\treturn a + 1\n\t}\n\treturn a * 2\n}\n"),
+        (
+            "f@_test.go",
+            'package a\n\nimport (\n\t"testing"\n\t"time"\n)\n\nfunc Test@(t *testing.T) {\n'
+            "\tfor start := time.Now(); time.Since(start) < BURN*time.Millisecond; {\n\t}\n"
+            "\tif f@(9) != 10 || f@(10) != 20 {\n\t\tt.Fail()\n\t}\n}\n",
+        ),
+    ),
+    "Rust": (
+        "cargo test --offline --lib",
+        ("src/f@/mod.rs", "#[cfg(test)]\nmod tests;\npub fn f@(a: u8) -> u8 {\n    if a < 10 { a + 1 } else { a * 2 }\n}\n"),
+        (
+            "src/f@/tests.rs",
+            "#[test]\nfn f@() {\n    let start = std::time::Instant::now();\n"
+            "    while start.elapsed().as_millis() < BURN {}\n"
+            "    assert_eq!([super::f@(9), super::f@(10)], [10, 20]);\n}\n",
+        ),
+    ),
+}
+
+
+def controls(outer: Bench) -> None:
+    """A whole check over one verify run, for a change that adds a function and its test to 40 others."""
+    home = Path.home()
+    caches = {"RUSTUP_HOME": home / ".rustup", "PYENV_ROOT": home / ".pyenv", "GOCACHE": outer.root / "go"}
+    for (language, (command, *files)), burn in itertools.product(PROJECTS.items(), (25, 500)):
+        bench = Bench(outer.binary, Path(tempfile.mkdtemp(dir=outer.root)))
+        bench.env |= {name: os.environ.get(name, str(folder)) for name, folder in caches.items()}
+        bench.write(".gitignore", "__pycache__\ntarget\nCargo.lock\n")
+        bench.write("go.mod", "module a\n")
+        bench.write("Cargo.toml", '[package]\nname = "a"\nedition = "2021"\n')
+        for number in range(42):
+            for path, text in files:
+                bench.write(path.replace("@", f"{number}"), text.replace("@", f"{number}").replace("BURN", f"{burn}"))
+            if language == "Rust":
+                bench.write("src/lib.rs", "".join(f"pub mod f{n};\n" for n in range(number + 1)))
+            if number >= 39:
+                bench.commit()
+            if number >= 40:
+                alone = bench.cost("sh", "-c", command, runs=1).cpu
+                check = bench.cost(bench.binary, "check", "--base", "HEAD~1", "--verify-cmd", command, runs=1).cpu
+                print(f"{language}, {'first' if number == 40 else 'next'} check: {check / alone:.1f} runs of {alone:.1f} CPU s")
+
+
+BENCHMARKS: list[Callable[[Bench], None]] = [controls, chain, output, tools, repository, runs]
 
 if __name__ == "__main__":
     if len(sys.argv) < 2:

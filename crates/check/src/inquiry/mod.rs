@@ -155,6 +155,10 @@ fn inquire(reading: &Reading, bar: Bar, record: &Record) -> Result<Judgement, Do
     let is_tested = matches!(evidence.strength, Strength::Proven | Strength::Guarded | Strength::Weak);
     let is_unrun = evidence.strength == Strength::Built && is_sound && !evidence.functions.is_empty();
     let Evidence { strength, lines, .. } = evidence;
+    // The examples in a docstring are tests that most commands never run.
+    let are_run = reading.files.iter().any(|it| it.role.is_test() || canaries.is_noticed_in(&it.path));
+    let is_noticed = is_sound && !canaries.noticed.is_empty();
+    let is_setup = strength == Strength::None && is_noticed;
     let clauses = [
         (is_tested && reading.source_changed()).then_some(Proof::Tested {
             strength,
@@ -162,12 +166,13 @@ fn inquire(reading: &Reading, bar: Bar, record: &Record) -> Result<Judgement, Do
             lines,
             passes_without,
         }),
-        (is_tested && !reading.source_changed()).then_some(Proof::OnlyTests),
+        (is_tested && !reading.source_changed() && are_run).then_some(Proof::OnlyTests),
+        is_setup.then_some(Proof::OnlySetup),
         (runs_tests == Ok(false) && is_any_ok).then_some(Proof::OnlyBuilds),
         is_unrun.then_some(Proof::NoneRan),
         dependence.filter(|it| strength != Strength::Proven || *it == Proof::UnloadedWithout),
         (!paths.is_empty() && lines.noticed == 0).then_some(Proof::FailsWhenBroken(paths)),
-        (is_sound && !canaries.noticed.is_empty()).then_some(Proof::CanaryNoticed),
+        (is_noticed && !is_setup).then_some(Proof::CanaryNoticed),
         (!evidence.functions.is_empty()).then(|| Proof::Depth(evidence.functions.clone())),
         matches!(old_checks, Ok(OldChecks::Held(_))).then_some(Proof::OldChecksHold),
         (passes_without && strength != Strength::Guarded).then_some(Proof::PassesWithout),

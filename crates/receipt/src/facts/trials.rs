@@ -184,6 +184,8 @@ pub enum Proof {
         passes_without: bool,
     },
     OnlyTests,
+    /// No code changed, and a canary was noticed.
+    OnlySetup,
     NoneRan,
     OnlyBuilds,
     /// The name of each test that fails without the change, less its file and parameters.

@@ -214,6 +214,9 @@ fn proof(clause: Proof) -> String {
             mutants::tested(strength, &failing, lines, passes_without)
         }
         Proof::OnlyTests => "only tests changed, and a failure in them fails the command".into(),
+        Proof::OnlySetup => {
+            "only set-up or dependencies changed, and a failing test still fails the command".into()
+        }
         Proof::NoneRan => "it builds, and no test is known to have run the changed functions".into(),
         Proof::OnlyBuilds => "the command only builds; the project has no tests for this code".into(),
         Proof::FailWithout(mut names) => {
