@@ -150,6 +150,8 @@ pub struct Steering<'a> {
     pub by_name: bool,
     /// Whether the first failure may end the run.
     pub bail: bool,
+    /// Whether a test that has failed for one of its parameters need not run for the others.
+    pub once: bool,
     /// Whether to get past linters, formatters and coverage floors.
     pub lift: bool,
     /// Whether a step that only checks types has anything to say.

@@ -75,6 +75,7 @@ impl Run {
             names: if trial.names.is_empty() { &names } else { &trial.names },
             by_name: !trial.names.is_empty(),
             bail: trial.bail,
+            once: !trial.on.is_empty(),
             lift: !trial.strict,
             types: trial.strict || !trial.plants.values().any(|plant| matches!(plant, Plant::Wires { .. })),
         };

@@ -181,3 +181,15 @@ fn trials_run_side_by_side_only_once_that_is_shown_to_be_safe() {
         }
     }
 }
+
+#[test]
+fn a_canary_fails_for_one_parameter_and_spares_the_rest() {
+    let test = "import os, pytest\n@pytest.mark.parametrize('n', range(9))\ndef test_each(n):\n    \
+        assert open(os.environ['HOME'] + '/runs', 'a').write(str(n))\n";
+    let sandbox = changed(&[(".gitignore", "__pycache__\n.pytest_cache\n")], &[("test_each.py", test)]);
+    if sandbox.has("pytest", "python3 -m pytest --version") {
+        assert_eq!(summary(&check(&sandbox, "python3 -m pytest -q", &[])), "passed");
+        let runs = std::fs::read_to_string(sandbox.root.join("home/runs")).unwrap();
+        assert_eq!(runs.matches('0').count(), runs.matches('8').count() + 1, "{runs}");
+    }
+}

@@ -22,6 +22,7 @@ class Recorder:
         self.records, self.root = trial.Records("pytest"), str(config.rootdir)
         self.statuses: dict[str, str] = {}
         self.deselected = False
+        self.failed: set[str] = set()
 
     def add(self, node: str, status: str) -> None:
         file, _, name = node.partition("::")
@@ -43,8 +44,15 @@ class Recorder:
         chosen = [item for item in items if trial.is_selected(str(item.fspath), leaf(item.nodeid))]
         self.deselected, items[:] = self.deselected or len(chosen) < len(items), chosen
 
+    def pytest_runtest_setup(self, item: Any) -> None:
+        """A canary would fail for each of what may be thousands of parameters, and a failure is slow."""
+        if trial.TRIAL["once"] and item.nodeid.partition("[")[0] in self.failed:
+            sys.modules["pytest"].skip()
+
     def pytest_runtest_logreport(self, report: Any) -> None:
         status = self.statuses.get(report.nodeid, "passed")
+        if report.failed and report.when == "call" and "[" in report.nodeid:
+            self.failed.add(report.nodeid.partition("[")[0])
         if report.failed or status == "failed":
             status = "failed"
         elif (report.skipped or hasattr(report, "wasxfail")) and not hasattr(report, "context"):
