@@ -18,15 +18,9 @@ pub static MUTATION: Mutation = Mutation {
         );
         vec![first(code, &format!("{name}(-1);")), Edit::insert(code.text.len(), declared)]
     },
-    enter: |_, function| {
-        Some(opening(function.body, &format!("{CALL};")).unwrap_or(Wrap::around(
-            function.body,
-            format!("({CALL}, "),
-            ")",
-        )))
-    },
+    enter: |_, function| Some(entry(function.body)),
     apply,
-    catch_all,
+    catch_all: |code, node| tried(node).or_else(|| caught(code, node)),
     errors: r"(?m)([\w./-]+\.[cm]?[jt]sx?)[:(](\d+)(?:[:,]\d+\)?(?::| -) (?:ERROR|error)|\n.*\n *\^+\n\nSyntaxError)",
     at_top: true,
     is_build_script: |_, _| false,
@@ -91,6 +85,10 @@ fn opening(body: Node, statement: &str) -> Option<Wrap> {
     (body.kind() == "statement_block").then_some(wrap)
 }
 
+fn entry(body: Node) -> Wrap {
+    opening(body, &format!("{CALL};")).unwrap_or(Wrap::around(body, format!("({CALL}, "), ")"))
+}
+
 /// A plain value of the function's type.
 fn plain(code: &Code, function: Node) -> &'static str {
     let kind = code.field(function, "return_type").trim_start_matches([':', ' ']);
@@ -136,7 +134,16 @@ fn apply(&Place { path, code, node }: &Place, fault: Fault) -> Option<(Wrap, Str
     })
 }
 
-fn catch_all(_: &Code, node: Node) -> Option<(Wrap, Vec<Wrap>)> {
+/// A promise's `.catch`. Only `await` tells it from another method of that name.
+fn caught(code: &Code, node: Node) -> Option<(Wrap, Vec<Wrap>)> {
+    let callee = node.child_by_field_name("function").filter(|it| code.field(*it, "property") == "catch")?;
+    let handler = node.child_by_field_name("arguments")?.named_child(0)?.child_by_field_name("body")?;
+    let passes_on = pattern!(r"\b(throw|reject|exit)\b").is_match(code.of(handler));
+    let end = Wrap::around(callee.child_by_field_name("object")?, "", format!(".then((it) => ({CALL}, it))"));
+    (node.parent()?.kind() == "await_expression" && !passes_on).then(|| (entry(handler), vec![end]))
+}
+
+fn tried(node: Node) -> Option<(Wrap, Vec<Wrap>)> {
     let body = node.child_by_field_name("body")?;
     let handler = node.child_by_field_name("handler")?.child_by_field_name("body")?;
     let own = |block| inside(block, |node| !FUNCTIONS.contains(&node.kind()));

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, HashSet};
 
 use tree_sitter::Node;
 
-use super::substance::{PLAIN, squeezed};
+use super::substance::{PLAIN, spaced, squeezed};
 use super::table::{Fault, Mutant, Place, Purpose, Wrap};
+use super::unwrapping::unwrapped;
 use crate::code::{Item, among, inside, items, line, statements};
 use crate::source::Source;
 
@@ -124,10 +125,6 @@ fn texts<'a>(source: &'a Source, unit: Node<'a>) -> impl Iterator<Item = &'a str
     all.map(|it| source.of(it.node)).filter(|text| text.len() <= LONGEST && !text.contains('\n'))
 }
 
-fn spaced(words: &[&str]) -> String {
-    format!(" {} ", words.join(" "))
-}
-
 impl Search<'_> {
     fn words(&self, node: Node) -> String {
         spaced(&self.code.substance(node))
@@ -195,6 +192,9 @@ impl Search<'_> {
     fn consider(&mut self, item: &Item, body: Node) {
         let (Item { node, parent, .. }, code) = (*item, self.code);
         let (mutation, kind) = (code.language.mutation, node.kind());
+        if let Some(value) = unwrapped(code, &self.old, node) {
+            self.offer(Rank::Undoes, node, Fault::Swap(code.of(value)));
+        }
         if let Some(condition) = (mutation.condition)(node).filter(|it| self.is_new(*it)) {
             let then = node.child_by_field_name("consequence").map(|it| self.code.substance(it));
             let is_idle = then.as_ref().is_some_and(|words| words.iter().all(|word| among("{ } pass", word)));

@@ -10,6 +10,7 @@ mod substance;
 mod table;
 #[cfg(test)]
 mod tests;
+mod unwrapping;
 
 pub use self::probes::{Changed, Probe};
 pub use self::table::{

@@ -76,6 +76,11 @@ fn is_word(node: Node) -> bool {
     node.child_count() == 0 || node.kind().contains("content")
 }
 
+/// Each between two spaces, so that a search finds whole words.
+pub fn spaced(words: &[&str]) -> String {
+    format!(" {} ", words.join(" "))
+}
+
 /// On one line.
 pub fn squeezed(text: &str) -> String {
     Vec::from_iter(text.split_whitespace()).join(" ")

@@ -39,6 +39,12 @@ fn a_line_gets_the_mutant_that_comes_closest_to_undoing_it() {
         ("return g('select a')", "return g('select a, b')", "2: 'select a, b' → 'select a'"),
         ("return g('no such file')", "return g('no such folder')", ""),
         ("return a", "a.audit_log.append(b)\nreturn a", "2: a.audit_log.append(b) → pass"),
+        ("return a", "return a.strip().lower()", "2: a.strip().lower() → a"),
+        ("return g(a - b)", "return g(max(a - b, 0))", "2: max(a - b, 0) → a - b"),
+        ("return a.split()", "return a.strip().split()", "2: a.strip() → a"),
+        ("return a", "return cast(T, a)", ""),
+        ("return g(a)", "return h(a)", ""),
+        ("return a.one()", "return a.other()", ""),
         ("return a + b", "return (\n    a\n    + b\n)", ""),
     ] {
         assert_eq!(lines("a.py", &body(old), &body(new)).replace("; 3: 0 → 1", ""), wanted, "{new}");
@@ -56,6 +62,18 @@ fn a_default_that_changed_and_a_new_case_have_mutants() {
         ("a.js", switch(""), switch("case K.a:\n"), "3: K.a → Symbol()"),
     ] {
         assert_eq!(lines(path, &old, &new), wanted, "{new}");
+    }
+}
+
+#[test]
+fn a_new_call_around_an_old_value_is_taken_away_unless_it_only_converts() {
+    for (path, text, calls) in [
+        ("a.ts", "function f(a) { return @; }", ["a.trim()", "a?.trim()"]),
+        ("a.go", "package a\nfunc f(a string) string { return @ }", ["strings.TrimSpace(a)", "string(a)"]),
+        ("a.rs", "fn f(a: &str) -> &str { @ }", ["a.trim()", "a.clone()"]),
+    ] {
+        let found = calls.map(|call| lines(path, &text.replace('@', "a"), &text.replace('@', call)));
+        assert!(found[0].ends_with(&format!("{} → a", calls[0])) && found[1].is_empty(), "{found:?}");
     }
 }
 
@@ -93,7 +111,7 @@ const SAMPLES: &[(&str, &str)] = &[
         "a.ts",
         "'use strict'\nconst LIMIT = 3\nconst one = (a: number): object => ({ a: a < 1 })\napp.get('/', (a) => {\n  \
          a && g()\n  try {\n    if (a) return g(a)\n    return\n  } catch { h() }\n})\n\
-         class C extends D { constructor() { super(1) } *f() { yield 2 } }",
+         async function ask() { await g().catch(() => 1) }\nclass C extends D { constructor() { super(1) } *f() { yield 2 } }",
     ),
     (
         "a.go",

@@ -145,6 +145,32 @@ fn tests_that_miss_the_change_or_see_only_its_fallback_are_named() {
 }
 
 #[test]
+fn a_new_call_or_catch_needs_a_test_that_tells_it_is_there() {
+    let source = |value: &str| format!("exports.tidy = async (a) => {{\n  return {value}\n}}\n");
+    let test = |given: &str| {
+        format!(
+            "require('node:test')('{given}', async () => \
+             require('node:assert').strictEqual(await require('./tidy').tidy('{given}'), 'a'))\n"
+        )
+    };
+    let sandbox = changed(&[("tidy.js", &source("a")), ("old.test.js", &test("a"))], &[]);
+    let caught = |name: &str| source(&format!("await (async () => a.{name}())().catch(() => 'a')"));
+    let (trimmed, blind, keen) = (source("a.trim()"), test("\\x61"), test(" a"));
+    if sandbox.has("Node", "node --version") {
+        judge(
+            &sandbox,
+            "node --test",
+            &[
+                (&[("tidy.js", &trimmed), ("new.test.js", &blind)], "review tests-miss-change"),
+                (&[("tidy.js", &trimmed), ("new.test.js", &keen)], "passed"),
+                (&[("tidy.js", &caught("strip")), ("new.test.js", &keen)], "review fallback-only"),
+                (&[("tidy.js", &caught("trim")), ("new.test.js", &keen)], "passed"),
+            ],
+        );
+    }
+}
+
+#[test]
 fn a_mutant_that_grows_without_end_is_noticed() {
     let source =
         "def fill(done):\n    held = []\n    while not done():\n        held += [bytearray(b'x') * 10**8]\n";
