@@ -81,7 +81,7 @@ impl Sounding<'_, '_> {
         }
         if bar == Bar::Lines && gaps.is_empty() {
             let own = self.survivors().into_iter().filter(|it| it.source_ref.path == path);
-            gaps.extend(own.map(Doubt::Survived));
+            gaps.extend(own.map(Box::new).map(Doubt::Survived));
             let is_untried = |it: &&Quarry| it.site.0 == path && it.is_line && it.fate == Fate::Untried;
             gaps.extend(self.all.iter().find(is_untried).map(|_| Doubt::OverBudget(None)));
         }

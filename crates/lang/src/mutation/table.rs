@@ -14,6 +14,9 @@ pub const CALL: char = '\0';
 /// What a probe records in place of a test's file when a compiler runs it, as it does a macro.
 pub const IN_BUILD: &str = "<build>";
 
+/// A probe as a handler begins, and those by which the code that it guards ends well.
+pub type CatchAll = (Wrap, Vec<Wrap>);
+
 /// How a language is mutated. Lists of node kinds are separated by spaces.
 pub struct Mutation {
     /// Declares the function that the probes of a file call. It gets the functions that hold them.
@@ -22,9 +25,8 @@ pub struct Mutation {
     pub enter: fn(&Code, &Function) -> Option<Wrap>,
     /// Makes the fault happen when its probe is on, and says what the code becomes.
     pub apply: fn(&Place, Fault) -> Option<(Wrap, String)>,
-    /// If the node handles every error: a probe as its handler begins, and those by which the
-    /// guarded code ends well.
-    pub catch_all: fn(&Code, Node) -> Option<(Wrap, Vec<Wrap>)>,
+    /// The probes of a node that handles every error.
+    pub catch_all: fn(&Code, Node) -> Option<CatchAll>,
     /// A regular expression for the path and the line of a compiler's error.
     pub errors: &'static str,
     /// Whether code outside functions can call a probe.

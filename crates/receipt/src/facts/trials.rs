@@ -85,7 +85,7 @@ pub enum Doubt {
     NotExecuted(JudgedFunction),
     /// No test notices a mutant of any of these.
     NotTested(Vec<JudgedFunction>),
-    Survived(Survivor),
+    Survived(Box<Survivor>),
     NoFunctions,
 }
 
