@@ -9,12 +9,8 @@ use proofrun_surface::{Blobs, Entry, EntryKind, Snapshot, Store, inventory};
 struct One(Vec<u8>);
 
 impl Blobs for One {
-    fn size(&mut self, _: &str) -> io::Result<u64> {
-        Ok(self.0.len() as u64)
-    }
-
-    fn read(&mut self, _: &str) -> io::Result<Vec<u8>> {
-        Ok(self.0.clone())
+    fn read_up_to(&mut self, _: &str, limit: u64) -> io::Result<Option<Vec<u8>>> {
+        Ok((self.0.len() as u64 <= limit).then(|| self.0.clone()))
     }
 }
 

@@ -2,8 +2,7 @@
 
 #![no_main]
 
-use proofrun_agents::{declares_human_task, read};
-use proofrun_graph::Runtime;
+use proofrun_agents::{Runtime, declares_human_task, read};
 
 libfuzzer_sys::fuzz_target!(|output: &[u8]| {
     let claim = |bytes: &[u8]| read(Runtime::Command, bytes).unwrap().claim;
