@@ -48,7 +48,7 @@ impl Reading<'_> {
     }
 
     fn is_gone(&self, old: &Old) -> bool {
-        !self.head.source(old.path).is_some_and(|now| now.spelling(old.leaf()).next().is_some())
+        self.head.source(old.path).is_none_or(|now| now.spelling(old.leaf()).next().is_none())
     }
 
     /// The old name of each function that only took a new one.
