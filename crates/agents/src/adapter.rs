@@ -20,6 +20,11 @@ pub struct Adapter {
     pub login: &'static str,
     /// The variables that are billed instead of a saved login. No command gets them.
     pub keys: &'static [&'static str],
+    /// The other variables that give it access to a model, separated by spaces. No command gets them.
+    /// Those that open a whole cloud account are not among them, since tests may need those.
+    pub(crate) credentials: &'static str,
+    /// Whether it can be told the most that a call may cost.
+    pub caps_cost: bool,
     /// Variables that it sets for its own commands. They show that an agent typed a command, and
     /// if inherited they make a CLI refuse to start or act as a child.
     pub markers: &'static [&'static str],

@@ -5,6 +5,8 @@ use std::path::Path;
 use proofrun_graph::{Agent, EDIT_TOOLS, PermissionMode, READ_TOOLS};
 use proofrun_process::{Access, Env, Network, Writes};
 
+use crate::adapters::CLIS;
+
 pub struct Call<'a> {
     pub env: &'a Env,
     pub node: &'a Agent,
@@ -30,8 +32,8 @@ impl Call<'_> {
             _ if self.only_reads() => Writes::Within(Vec::new()),
             _ => Writes::within(self.root),
         };
-        let withheld = if self.saved_login { self.env.secrets().to_vec() } else { Vec::new() };
-        Access { writes, network: Network::Open, withheld }
+        let billed = CLIS.iter().flat_map(|cli| cli.keys).filter(|_| self.saved_login);
+        Access { writes, network: Network::Open, withheld: billed.map(ToString::to_string).collect() }
     }
 
     /// Whether the node's tools are all that it may use. In other modes they only add to what the
@@ -56,9 +58,11 @@ impl Call<'_> {
         self.rules().any(|(named, _)| named == tool)
     }
 
-    /// The patterns of the shell commands that the node may run.
-    pub(crate) fn shell_patterns(&self) -> impl Iterator<Item = &str> {
-        self.rules().filter(|(tool, _)| *tool == "Bash").map(|(_, pattern)| pattern.unwrap_or("*"))
+    /// The patterns of the shell commands that the node may run. `*` is any text, and a last ` *`
+    /// may also be nothing. A last `:*` is an older way to write that.
+    pub(crate) fn shell_patterns(&self) -> impl Iterator<Item = String> {
+        let typed = self.rules().filter(|(tool, _)| *tool == "Bash").map(|(_, it)| it.unwrap_or("*"));
+        typed.map(|pattern| pattern.strip_suffix(":*").map_or(pattern.into(), |start| format!("{start} *")))
     }
 
     pub(crate) fn may_edit(&self) -> bool {

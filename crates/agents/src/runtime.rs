@@ -22,9 +22,10 @@ pub enum Runtime {
 #[error("this proofrun has no runtime `{0}`")]
 pub struct UnknownRuntime(String);
 
-/// The variables that any CLI would bill.
+/// The variables that give any CLI access to a model.
 pub fn model_keys() -> Vec<&'static str> {
-    CLIS.iter().flat_map(|cli| cli.keys).copied().collect::<BTreeSet<_>>().into_iter().collect()
+    let all = CLIS.iter().flat_map(|cli| cli.keys.iter().copied().chain(cli.credentials.split_whitespace()));
+    all.collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 impl Runtime {

@@ -40,6 +40,12 @@ impl Kind {
     }
 }
 
+/// Whether `path` is in a cache or among installed packages, which tools write and people do not.
+pub fn is_derived(repo: &Repo, path: &Path) -> bool {
+    let mut above = path.ancestors().filter(|it| !it.as_os_str().is_empty());
+    above.any(|it| Kind::of(&repo.root().join(it)) != Kind::Other)
+}
+
 /// The ignored files and folders of the working tree, with nothing that is inside one of them.
 pub fn listed(repo: &Repo) -> Result<Vec<String>> {
     let list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];

@@ -2,11 +2,13 @@
 //!
 //! Internal to proofrun: this API may change in any release.
 
+mod builds;
 mod gaming;
 mod ignored;
 mod impact;
 mod inquiry;
 mod lab;
+mod meanwhile;
 mod names;
 mod overlay;
 mod reading;
@@ -18,7 +20,10 @@ mod trial;
 mod unfinished;
 mod verify;
 mod witness;
+mod work_lost;
 
+pub use builds::keep_build_apart;
+pub use meanwhile::Aftermath;
 use proofrun_git::{Change, Git, Mode, Repo, Side};
 use proofrun_receipt::{Checked, Fact, Impact, Ledger, OpenLedger, Reason, Stage, SurfaceFact};
 pub use proofrun_surface::HOST_FILES;
@@ -31,8 +36,9 @@ use crate::reading::Reading;
 use crate::reading::tree::Sides;
 use crate::trees::Trees;
 
-/// Judges the change from `request.base` to `request.head`.
-pub fn check(request: &Request) -> Result<Checked<Fact>, Error> {
+/// Judges the change from `request.base` to `request.head`. The second part is there if a command
+/// ran in the working tree.
+pub fn check(request: &Request) -> Result<(Checked<Fact>, Option<Aftermath>), Error> {
     let Request { repo, base, head, .. } = *request;
     let trees = Trees { change: Change::between(repo, base, head)?, repo: repo.clone() };
     let command = request.verify.map_or("", |verify| &verify.command);
@@ -42,25 +48,35 @@ pub fn check(request: &Request) -> Result<Checked<Fact>, Error> {
     let (store, files) = (Store::new(trees.clone()), trees.changed());
     let [old, new] = [Side::Base, Side::Head]
         .map(|side| Snapshot::new(&store, trees.entries(side)).with_roles(reading.roles.clone()));
-    let policies = Policies::read(&old, &new)?;
+    let policies = match request.policy == base {
+        true => Policies::read(&old, &new)?,
+        false => {
+            let [tip, merged] = trees.onto(request.policy)?.map(|entries| Snapshot::new(&store, entries));
+            Policies::read(&tip, &merged)?
+        }
+    };
     let surface = proofrun_surface::judge(&old, &new, &files, &policies, request.options.strict)?;
-    let nested = unseen_in_submodules(request, &trees.change)?;
+    let nested = unseen(request, &trees.change)?;
 
     let index = Index::new(&reading);
     let impact = request.verify.map(|_| impact::of(&index, &|paths| impact::tools::among(&trees, paths)));
     let impact = impact.transpose()?.inspect(|impact| reading.learn(impact));
 
-    let mut checked = stage::examine(request, &trees.change, &reading, policies.bar())?.map(Fact::Build);
+    let (checked, aftermath) = stage::examine(request, &trees.change, &reading, policies.bar())?;
+    let mut checked = checked.map(Fact::Build);
     checked.change = Some(proofrun_receipt::Change { base: base.to_owned(), head: head.to_owned(), files });
     (checked.trigger, checked.tools) = (Some(surface.trigger), surface.tools);
     checked.findings.extend(surface.findings);
-    checked.findings.splice(..0, request.findings.iter().cloned());
+    checked
+        .findings
+        .splice(..0, request.findings.iter().cloned().chain(work_lost::findings(request, &trees.change)?));
+    checked.findings.extend(unfinished::conflict_markers::check(&trees.change)?);
     checked.ledger.merge(surface.ledger);
     checked.ledger.merge(nested);
     unfinished::examine(&index, &unfinished::OnDisk(repo), &mut checked);
     checked.impact = impact;
     policies.apply(&mut checked);
-    Ok(checked)
+    Ok((checked, aftermath))
 }
 
 /// What reaches each function that changed from the tree `base` to `head`. Runs nothing.
@@ -70,11 +86,12 @@ pub fn impact(repo: &Repo, base: &str, head: &str) -> Result<Vec<Impact<Fact>>, 
     impact::of(&Index::new(&reading), &|paths| impact::tools::among(&trees, paths))
 }
 
-/// A tree holds only the commit of a submodule, so uncommitted work in one is beyond every stage.
-fn unseen_in_submodules(request: &Request, change: &Change) -> Result<Ledger<Fact>, Error> {
+/// What is in the working tree and beyond every stage: all that git would not add, and uncommitted
+/// work in a submodule, of which a tree holds only the commit.
+fn unseen(request: &Request, change: &Change) -> Result<Ledger<Fact>, Error> {
     let mut dirty = Vec::new();
     let submodules = change.below(Side::Head, "").filter(|(_, entry)| entry.mode == Mode::Submodule);
-    for (path, _) in submodules.filter(|_| request.head_is_working_tree) {
+    for (path, _) in submodules.filter(|_| request.working.is_some()) {
         let folder = request.repo.root().join(path);
         if folder.join(".git").exists() && !Git::new(&folder, ["status", "--porcelain"]).bytes()?.is_empty() {
             dirty.push(path);
@@ -83,6 +100,9 @@ fn unseen_in_submodules(request: &Request, change: &Change) -> Result<Ledger<Fac
     let mut ledger = OpenLedger::new(Stage::Discovery, dirty.iter().copied());
     for path in dirty {
         ledger.exclude(path, Reason::Opaque, SurfaceFact::DirtySubmodule);
+    }
+    for path in request.working.iter().flat_map(|working| &working.unread) {
+        ledger.exclude(path, Reason::Opaque, SurfaceFact::NotAdded);
     }
     Ok(ledger.close()?)
 }

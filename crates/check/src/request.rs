@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use proofrun_git::Repo;
+use proofrun_git::{Repo, Snapshot};
 use proofrun_process::{Env, Runner};
 use proofrun_receipt::node::Activity;
 use proofrun_receipt::{Bar, BuildEvidence, Fact, Finding, Unaccounted};
@@ -47,8 +47,15 @@ pub struct Request<'a> {
     /// Tree ids.
     pub base: &'a str,
     pub head: &'a str,
-    /// Whether `head` is what the working tree holds now. If not, the command runs in a scratch copy.
-    pub head_is_working_tree: bool,
+    /// The tree whose policy is in force: the tip of the branch that `base` is on.
+    pub policy: &'a str,
+    /// The working tree, if it holds `head` and besides that only what commands wrote. If not, the
+    /// command runs in a scratch copy.
+    pub working: Option<&'a Snapshot>,
+    /// Pairs of trees between which the person edited files, oldest first.
+    pub uncommitted: &'a [[String; 2]],
+    /// For a worktree, a build folder that it shares with no other tree.
+    pub own_build: Option<&'a Path>,
     /// `None` for graph files, which are never asked the build question.
     pub build_evidence: Option<&'a BuildEvidence>,
     pub verify: Option<&'a Verify>,

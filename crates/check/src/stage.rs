@@ -12,6 +12,7 @@ use proofrun_receipt::{
 
 use crate::inquiry::{Entry, Judgement};
 use crate::lab::{Kept, Lab};
+use crate::meanwhile::{Aftermath, with_own_edits};
 use crate::reading::{Reading, entry_points};
 use crate::request::{Request, Result, Verify};
 use crate::{gaming, ignored};
@@ -24,6 +25,8 @@ struct Account<'a> {
     request: &'a Request<'a>,
     ledger: OpenLedger<BuildFact>,
     bar: Bar,
+    /// The working tree after the verify run, less what others wrote meanwhile.
+    disk: Option<String>,
 }
 
 /// Answers "did the command check it?".
@@ -32,9 +35,9 @@ pub fn examine(
     change: &Change,
     reading: &Reading,
     policy: Option<Bar>,
-) -> Result<Checked<BuildFact>> {
+) -> Result<(Checked<BuildFact>, Option<Aftermath>)> {
     let ledger = OpenLedger::new(Stage::Build, change.deltas().map(|delta| &delta.path));
-    let mut account = Account { request, ledger, bar: request.options.bar(policy) };
+    let mut account = Account { request, ledger, bar: request.options.bar(policy), disk: None };
     for (path, settled) in &reading.settled {
         account.enter(path, settled.clone().map(|rule| (How::Cleared, trials::Checked::Free(rule))));
     }
@@ -42,8 +45,17 @@ pub fn examine(
         Some(verify) => account.with_command(change, reading, verify)?,
         None => account.without_command(change, reading),
     };
+    let mut aftermath = None;
+    if let Some(disk) = account.disk.take() {
+        let edits = request.repo.diff(&disk, &request.repo.snapshot()?.tree)?;
+        let foreign = Vec::from_iter(
+            edits.into_iter().filter(|it| !ignored::is_derived(request.repo, &it.name)).map(|it| it.path),
+        );
+        foreign.iter().for_each(|path| _ = account.exclude(path, Doubt::EditedMeanwhile));
+        aftermath = Some(Aftermath { disk, foreign });
+    }
     checked.ledger = account.ledger.close()?;
-    Ok(checked)
+    Ok((checked, aftermath))
 }
 
 fn reason(doubt: &Doubt) -> Reason {
@@ -64,6 +76,7 @@ fn reason(doubt: &Doubt) -> Reason {
         Doubt::NotTested(_) | Doubt::Survived(_) => Reason::NotTested,
         Doubt::Strict => Reason::Unclassified,
         Doubt::Unread(Unread::Submodule)
+        | Doubt::EditedMeanwhile
         | Doubt::Unusable(..)
         | Doubt::Objected(..)
         | Doubt::Flaky(_)
@@ -119,10 +132,18 @@ impl Account<'_> {
 
         (request.progress)(Activity::Verifying(verify.command.clone()));
         let (open, mut lab) = (|| Lab::open(request, change, reading, verify), None);
-        let (run, results) = match request.head_is_working_tree {
-            true => verify.in_place(request)?,
-            false => lab.insert(open()?).verify()?,
+        let (run, results) = match request.working {
+            Some(_) => verify.in_place(request)?,
+            None => lab.insert(open()?).verify()?,
         };
+        if let Some(working) = request.working {
+            self.disk = Some(with_own_edits(request, &working.tree, |paths| {
+                let Some(exit) = run.exit else { return Ok(None) };
+                (request.progress)(Activity::Rehearsing(paths));
+                let opened = lab.take().map_or_else(open, Ok)?;
+                lab.insert(opened).rehearse(exit)
+            })?);
+        }
         let (mut judgement, mut trials) = (Judgement::default(), 0);
         if run.passed() {
             Kept::new(request, &verify.command)?.write_verified(&results)?;

@@ -18,17 +18,30 @@ pub struct Trees {
     pub change: Change,
 }
 
+fn listed((path, entry): (&str, &proofrun_git::Entry)) -> Entry {
+    let kind = match entry.mode {
+        Mode::File | Mode::Executable => EntryKind::File,
+        Mode::Symlink => EntryKind::Symlink,
+        Mode::Submodule => EntryKind::Submodule,
+    };
+    Entry { path: path.to_owned(), id: entry.id.clone(), kind }
+}
+
 impl Trees {
     pub fn entries(&self, side: Side) -> Vec<Entry> {
-        let entries = self.change.below(side, "").map(|(path, entry)| {
-            let kind = match entry.mode {
-                Mode::File | Mode::Executable => EntryKind::File,
-                Mode::Symlink => EntryKind::Symlink,
-                Mode::Submodule => EntryKind::Submodule,
-            };
-            Entry { path: path.to_owned(), id: entry.id.clone(), kind }
-        });
-        entries.collect()
+        self.change.below(side, "").map(listed).collect()
+    }
+
+    /// The entries of `tree`, and the same with the changed files as they are at head.
+    pub fn onto(&self, tree: &str) -> proofrun_git::Result<[Vec<Entry>; 2]> {
+        let files = self.repo.files(tree)?;
+        let plain = Vec::from_iter(files.iter().map(|(path, entry)| listed((path, entry))));
+        let is_kept =
+            |it: &&Entry| self.change.entry(Side::Base, &it.path) == self.change.entry(Side::Head, &it.path);
+        let changed =
+            self.change.deltas().filter_map(|delta| Some(listed((&delta.path, delta.head.as_ref()?))));
+        let merged = plain.iter().filter(is_kept).cloned().chain(changed).collect();
+        Ok([plain, merged])
     }
 }
 

@@ -9,6 +9,7 @@ use proofrun_lang::{read_results, toolings};
 use proofrun_process::{Access, Env, Exit, Job, Network, Runner, Writes, create_private_dir, head, tail};
 use proofrun_receipt::CommandRun;
 
+use crate::builds::keep_build_apart;
 use crate::request::{Error, Request, Result, Verify};
 
 /// How much of a failing command's output is kept for the receipt and the repair prompt.
@@ -18,15 +19,27 @@ const READ: u64 = 32 << 20;
 
 impl Verify {
     /// Runs the command in `folder`, where its result is not yet evidence. Its output goes to a new
-    /// folder in `logs`.
-    pub fn try_out(&self, runner: &Runner, env: &Env, folder: &Path, logs: &Path) -> Result<CommandRun> {
-        Ok(self.record(runner, &self.job(env, folder, logs, "verify")?, "")?.0)
+    /// folder in `logs`, and `adjust` has the last word on its job.
+    pub fn try_out(
+        &self,
+        runner: &Runner,
+        env: &Env,
+        folder: &Path,
+        logs: &Path,
+        adjust: &dyn Fn(&mut Job),
+    ) -> Result<CommandRun> {
+        let mut job = self.job(env, folder, logs, "verify")?;
+        adjust(&mut job);
+        Ok(self.record(runner, &job, "")?.0)
     }
 
     /// The verify run, in the person's own tree.
     pub(crate) fn in_place(&self, request: &Request) -> Result<(CommandRun, Results)> {
         let mut job = self.job(request.env, request.folder, request.logs, "verify")?;
         job.stop_file = request.stop_file.map(Path::to_owned);
+        if let Some(own) = request.own_build {
+            keep_build_apart(&mut job, request.env, request.repo.root(), own);
+        }
         self.record(request.runner, &job, request.head)
     }
 

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use proofrun_git::Repo;
 use proofrun_graph::{Kind, TokenKind, expand};
+use proofrun_process::Job;
 use proofrun_receipt::clip;
 use proofrun_run::{Launch, Site};
 
@@ -15,6 +16,7 @@ use crate::hosts::host_files;
 use crate::lane::{Lane, main_repo};
 use crate::store::{Held, RunDir, Store};
 use crate::trees::starting_from;
+use crate::turn::{Queue, Turn};
 use crate::work::locate;
 
 /// What is done before a run's first node.
@@ -33,6 +35,7 @@ pub fn begin(
     folder: &Path,
     host: &Host,
     prelude: Prelude,
+    say: &dyn Fn(&str),
 ) -> Result<Held> {
     // A folder that its repository ignores is tracked like one outside any.
     let ignored = |repo: &Repo| repo.git(["check-ignore", "--quiet"]).args([folder]).answer();
@@ -47,8 +50,14 @@ pub fn begin(
     launch.id = id;
     let repository = repo.map(|repo| repo.root().to_owned());
     let site = Site { folder: folder.to_owned(), repository, worktrees: draft.worktrees.clone() };
-    match survey(&mut launch, &site, &draft, host, prelude) {
-        Ok(()) => Held::create(&draft, store.dir(&launch.id), launch, &site),
+    let queue = Queue { inside: host.parent_run(), say, gives_up: &|| false };
+    let surveyed = survey(&mut launch, &site, &draft, &queue, prelude);
+    match surveyed.and_then(|turns| try_out(&mut launch, &site, &draft, host, prelude).map(|()| turns)) {
+        Ok(turns) => {
+            let mut held = Held::create(&draft, store.dir(&launch.id), launch, &site)?;
+            held.turns = turns;
+            Ok(held)
+        }
         Err(error) => {
             discard(&launch, &site, &draft);
             Err(error)
@@ -56,7 +65,14 @@ pub fn begin(
     }
 }
 
-fn survey(launch: &mut Launch, site: &Site, draft: &RunDir, host: &Host, prelude: Prelude) -> Result<()> {
+/// Waits for the turn of each folder that the run edits in place, and records how it begins.
+fn survey(
+    launch: &mut Launch,
+    site: &Site,
+    draft: &RunDir,
+    queue: &Queue,
+    prelude: Prelude,
+) -> Result<Option<Vec<Turn>>> {
     // Each folder that is known by now, and whether a check needs its snapshot.
     let mut places = BTreeSet::new();
     for node in launch.graph.nodes.iter().filter(|node| node.worktree.is_none()) {
@@ -71,16 +87,17 @@ fn survey(launch: &mut Launch, site: &Site, draft: &RunDir, host: &Host, prelude
             Err(obstacle) => return Err(Misuse::Node { node: node.id.clone(), obstacle }.into()),
         }
     }
+    let is_tracked =
+        |root: &Path, checked: bool| prelude.snapshots && (checked || root.join(".git").exists());
+    let tracked = places.iter().filter(|((_, root), checked)| is_tracked(root, *checked));
+    let turns = queue.take_all(draft, tracked.map(|((_, root), _)| root.clone()))?;
     for ((cwd, root), checked) in &places {
         launch.hosts.extend(host_files(site, cwd, root));
         let place = site.place(root);
-        if !prelude.snapshots
-            || launch.bases.contains_key(&place)
-            || !(*checked || root.join(".git").exists())
-        {
+        if !is_tracked(root, *checked) || launch.bases.contains_key(&place) {
             continue;
         }
-        match starting_from(&draft.repo(root)?, None, &launch.id) {
+        match starting_from(&draft.repo(root)?, None) {
             Ok(trees) => _ = launch.bases.insert(place, trees),
             Err(error) if *checked => return Err(Misuse::Snapshot(root.clone(), Box::new(error)).into()),
             // Without a check, only `undo` is lost.
@@ -99,9 +116,13 @@ fn survey(launch: &mut Launch, site: &Site, draft: &RunDir, host: &Host, prelude
             proofrun_check::read_policy(&draft.repo(&root)?, base).map_err(Misuse::Policy)?;
         }
     }
+    Ok(turns)
+}
+
+fn try_out(launch: &mut Launch, site: &Site, draft: &RunDir, host: &Host, prelude: Prelude) -> Result<()> {
     let Some(verify) = host.verify().filter(|_| prelude.try_verify) else { return Ok(()) };
-    let try_in = |folder: &Path| -> Result<()> {
-        let run = verify.try_out(&host.runner, &host.env, folder, &draft.path.join("before"))?;
+    let try_in = |folder: &Path, adjust: &dyn Fn(&mut Job)| -> Result<()> {
+        let run = verify.try_out(&host.runner, &host.env, folder, &draft.path.join("before"), adjust)?;
         let last = clip(run.output.trim_end().lines().last().unwrap_or_default(), 300);
         match run.exit {
             Some(126 | 127) => Err(Misuse::CannotVerify { folder: folder.into(), last: last.into() }.into()),
@@ -111,12 +132,13 @@ fn survey(launch: &mut Launch, site: &Site, draft: &RunDir, host: &Host, prelude
     let check = launch.graph.nodes.iter().find(|node| node.kind == Kind::Check);
     if let Some(name) = check.and_then(|check| check.worktree.as_ref()) {
         let mut lane = Lane::open(launch, site, draft, host, name)?;
-        try_in(&lane.cwd()).map_err(|error| Misuse::InNewWorktree(Box::new(error)))?;
+        try_in(&lane.cwd(), &|job| lane.keep_build_apart(job, host))
+            .map_err(|error| Misuse::InNewWorktree(Box::new(error)))?;
         return lane.settle();
     }
-    try_in(&site.folder)?;
+    try_in(&site.folder, &|_| {})?;
     for (root, trees) in &mut launch.bases {
-        *trees = starting_from(&draft.repo(&site.path(root))?, Some(trees.work.clone()), &launch.id)?;
+        *trees = starting_from(&draft.repo(&site.path(root))?, Some(trees.work.clone()))?;
     }
     Ok(())
 }
@@ -131,7 +153,6 @@ fn discard(launch: &Launch, site: &Site, draft: &RunDir) {
             let _ =
                 repo.git(["update-ref", "-d", &format!("refs/heads/{}", launch.lane_branch(name))]).text();
         }
-        let _ = repo.release(&launch.id);
     }
     let _ = fs::remove_dir_all(&draft.worktrees);
     let _ = fs::remove_dir_all(&draft.path);

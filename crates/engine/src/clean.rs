@@ -1,6 +1,5 @@
 //! Removing what old runs left behind: never a live or unfinished run, and never unmerged work.
 
-use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
@@ -57,7 +56,7 @@ pub fn sweep(store: &Store, age: Duration, dry_run: bool) -> Result<Swept> {
         if let Ok(Some(_lock)) = Lock::take(&cache.join("lock")) {
             swept.caches += 1;
             if !dry_run {
-                fs::remove_dir_all(&cache).map_err(at(&cache))?;
+                proofrun_process::remove(&cache).map_err(at(&cache))?;
             }
         }
     }
@@ -66,7 +65,7 @@ pub fn sweep(store: &Store, age: Duration, dry_run: bool) -> Result<Swept> {
         .chain(&folders("scratch"))
         .filter(|path| !dry_run && older(path, Duration::from_hours(24)))
     {
-        fs::remove_dir_all(leftover).map_err(at(leftover))?;
+        proofrun_process::remove(leftover).map_err(at(leftover))?;
     }
     Ok(swept)
 }
@@ -80,7 +79,7 @@ fn objection(held: &Held) -> Result<Option<Spared>> {
     for name in run.lanes() {
         let Some(lane) = Lane::existing(&run.launch, &run.site, &held.dir, name)? else { continue };
         let work =
-            look(&lane.repo, run.trees(&run.site.place(lane.repo.root())).unwrap_or(&lane.since))?.work;
+            look(&lane.snapshots, run.trees(&run.site.place(lane.repo.root())).unwrap_or(&lane.since))?.work;
         if work != lane.repo.tree_of("HEAD")? {
             return Ok(Some(Spared::Uncommitted { worktree: lane.repo.root().into() }));
         }
@@ -128,5 +127,5 @@ fn remove(held: &Held) -> Result<()> {
     folders
         .into_iter()
         .filter(|folder| folder.exists())
-        .try_for_each(|folder| fs::remove_dir_all(folder).map_err(at(folder)))
+        .try_for_each(|folder| proofrun_process::remove(folder).map_err(at(folder)))
 }

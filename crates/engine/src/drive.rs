@@ -1,5 +1,6 @@
 //! The loop that drives one leg of a run: record, sync, then act.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -8,20 +9,20 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
+use proofrun_agents::Runtime;
 use proofrun_receipt::node::Lapse;
 use proofrun_receipt::{Receipt, SCHEMA, Status};
 use proofrun_report::reason;
-use proofrun_run::{Answer, Event, Means, Order, Place, Record, Run, State};
+use proofrun_run::{Answer, Decision, Event, MOST_LAPSES, Means, Order, Place, Record, Run, State};
 
 use crate::error::{Error, Result};
 use crate::host::Host;
 use crate::store::Held;
-use crate::trees::{look, stale};
+use crate::trees::{look, snapshot_of, stale};
+use crate::turn::Queue;
 use crate::work;
 
 const TICK: Duration = Duration::from_millis(100);
-/// How often a leg checks again a tree that keeps changing under it.
-const MOST_LAPSES: u32 = 3;
 
 /// What the person asked of this leg.
 #[derive(Clone, Default)]
@@ -43,11 +44,16 @@ pub enum Update<'a> {
         node: &'a str,
         text: &'a str,
     },
+    /// Another run is at work in the checkout, and this says so.
+    Queued(&'a str),
     /// Time has passed.
     Tick,
     /// Under `wait`, the run has come to rest.
     Resting,
 }
+
+/// The tree and the image of each folder that `undo` covers.
+type Sight = [BTreeMap<Place, String>; 2];
 
 enum Message {
     Finished(Result<Event>),
@@ -55,7 +61,7 @@ enum Message {
 }
 
 impl Leg {
-    fn started(&self, host: &Host, trees: BTreeMap<Place, String>) -> Event {
+    fn started(&self, host: &Host, [trees, images]: Sight) -> Event {
         Event::LegStarted {
             verify_cmd: host.commands.verify.as_ref().map(|verify| verify.command.clone()),
             budget_usd: self.budget_usd,
@@ -64,6 +70,7 @@ impl Leg {
             retry_failed: self.retry_failed,
             wait: self.wait,
             trees,
+            images,
         }
     }
 
@@ -71,7 +78,7 @@ impl Leg {
     pub fn preview(&self, state: &State, host: &Host) -> State {
         let mut state = state.clone();
         let answer = self.answer.clone().map(|answer| state.hear(answer).worded(reason));
-        for event in answer.into_iter().chain([self.started(host, BTreeMap::new())]) {
+        for event in answer.into_iter().chain([self.started(host, Sight::default())]) {
             let _ = state.apply(&Record { schema: SCHEMA, ts: Timestamp::now(), event });
         }
         state
@@ -109,7 +116,7 @@ pub fn drive(
             if !leg.wait || driver.held.run.waiting().is_empty() {
                 break;
             }
-            resting = true;
+            (resting, driver.held.turns) = (true, None);
             driver.held.save(true)?;
             (driver.observe)(&driver.held.run, Update::Resting);
         }
@@ -136,13 +143,30 @@ struct Driver<'a> {
 
 impl Driver<'_> {
     fn means(&self) -> Means {
-        Means { may_start: !self.stopping, has_verify: self.host.commands.verify.is_some() }
+        let caps_cost =
+            |name: &str| Runtime::named(name).is_ok_and(|it| it.cli().is_some_and(|cli| cli.caps_cost));
+        Means { may_start: !self.stopping, has_verify: self.host.commands.verify.is_some(), caps_cost }
     }
 
     fn record(&mut self, event: Event) -> Result<()> {
         let record = self.held.record(event)?;
         (self.observe)(&self.held.run, Update::Recorded(&record));
         Ok(())
+    }
+
+    /// Waits for the turn of each folder that the run edits in place, unless it is stopped first.
+    fn take_turns(&mut self) -> Result<()> {
+        if self.stopping || self.held.turns.is_some() {
+            return Ok(());
+        }
+        let (Held { dir, run, .. }, observe) = (&*self.held, RefCell::new(&mut *self.observe));
+        let queue = Queue {
+            inside: self.host.parent_run(),
+            say: &|text| observe.borrow_mut()(run, Update::Queued(text)),
+            gives_up: &|| self.interrupted.load(Ordering::Relaxed) || dir.stop_file().exists(),
+        };
+        self.held.turns = queue.take_all(dir, run.launch.bases.keys().map(|root| run.site.path(root)))?;
+        self.heed_stop()
     }
 
     fn open(&mut self, leg: &Leg) -> Result<()> {
@@ -155,13 +179,8 @@ impl Driver<'_> {
         if let Some(answer) = &leg.answer {
             self.record(self.held.run.hear(answer.clone()).worded(reason))?;
         }
-        let trees = if self.held.run.stretches().is_empty() {
-            let bases = &self.held.run.launch.bases;
-            bases.iter().map(|(root, trees)| (root.clone(), trees.work.clone())).collect()
-        } else {
-            self.trees()
-        };
-        self.record(leg.started(self.host, trees))?;
+        self.take_turns()?;
+        self.record(leg.started(self.host, self.sight()))?;
         let outdated = self.host.verify().map(|verify| self.held.run.checks_outdated_by(&verify.command));
         for node in outdated.into_iter().flatten() {
             self.record(Event::CheckLapsed { node, reason: reason(Lapse::OtherCommand) })?;
@@ -195,6 +214,11 @@ impl Driver<'_> {
     fn advance(&mut self) -> Result<bool> {
         let (mut orders, mut moved) = (Vec::new(), false);
         while let Some(decision) = self.held.run.next(Timestamp::now(), self.means()) {
+            if self.held.turns.is_none() && matches!(decision, Decision::Record(Event::AttemptStarted { .. }))
+            {
+                self.take_turns()?;
+                continue;
+            }
             let event = decision.worded(reason);
             let started =
                 if let Event::AttemptStarted { node, .. } = &event { Some(node.clone()) } else { None };
@@ -244,14 +268,21 @@ impl Driver<'_> {
 
     /// The folders that `undo` covers, as they are now. One that cannot be read is left out, and
     /// `undo` then refuses.
-    fn trees(&self) -> BTreeMap<Place, String> {
-        let Held { dir, run, .. } = &*self.held;
-        let tree = |root: &Place, base| {
-            let repo = dir.repo(&run.site.path(root)).ok()?;
-            let tree = look(&repo, run.trees(root).unwrap_or(base)).ok()?.work;
-            repo.keep(&run.launch.id, &tree).ok().map(|()| (root.clone(), tree))
-        };
-        run.launch.bases.iter().filter_map(|(root, base)| tree(root, base)).collect()
+    fn sight(&self) -> Sight {
+        let (Held { dir, run, .. }, mut sight) = (&*self.held, Sight::default());
+        for (root, base) in &run.launch.bases {
+            let see = || -> Result<_> {
+                let repo = dir.repo(&run.site.path(root))?;
+                let now = look(&repo, run.trees(root).unwrap_or(base))?;
+                repo.keep(&now.work)?;
+                Ok([now.work.clone(), repo.store_image(&snapshot_of(&now))?])
+            };
+            sight
+                .iter_mut()
+                .zip(see().into_iter().flatten())
+                .for_each(|(all, id)| _ = all.insert(root.clone(), id));
+        }
+        sight
     }
 
     fn close(&mut self) -> Result<Receipt> {
@@ -259,7 +290,9 @@ impl Driver<'_> {
             Status::Paused if self.stopping => Status::Stopped,
             status => status,
         };
-        self.record(Event::LegEnded { status, trees: self.trees() })?;
+        let [trees, images] = self.sight();
+        self.record(Event::LegEnded { status, trees, images })?;
+        self.held.turns = None;
         self.held.save(true)
     }
 }

@@ -15,6 +15,11 @@ pub struct Host {
 }
 
 impl Host {
+    /// The run whose command started this process.
+    pub(crate) fn parent_run(&self) -> Option<&str> {
+        self.env.get("PROOFRUN_RUN")
+    }
+
     pub(crate) fn verify(&self) -> Option<Verify> {
         self.commands.verify.clone().map(|given| Verify { command: given.command, timeout: given.timeout })
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use proofrun_git::{Merged, Repo};
-use proofrun_process::{Access, Exit, Job, Lock, Network, Writes, create_private_dir, tail};
+use proofrun_process::{Access, Exit, Job, Lock, Network, Writes, create_private_dir, remove, tail};
 use proofrun_receipt::clip;
 use proofrun_run::{Hosts, Launch, Site, Trees};
 use serde::{Deserialize, Serialize};
@@ -22,7 +22,9 @@ const SETUP_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 pub(crate) struct Lane<'a> {
     launch: &'a Launch,
     site: &'a Site,
+    /// The worktree, for commits and refs, and the same with the run's store, for snapshots.
     pub repo: Repo,
+    pub snapshots: Repo,
     pub branch: String,
     /// The latest trees known of it, against which the run's work is told from what commands wrote.
     pub since: Trees,
@@ -50,16 +52,24 @@ impl<'a> Lane<'a> {
         let (main, branch) = (main_repo(site)?, launch.lane_branch(name));
         // Only a worktree that was never marked can be here, and no node has worked in that.
         if path.exists() {
-            fs::remove_dir_all(&path).map_err(at(&path))?;
+            remove(&path).map_err(at(&path))?;
         }
         main.lock().and_then(|_lock| {
             main.add_worktree(&path, &branch, launch.commit.as_deref().unwrap_or("HEAD"))
         })?;
         copy_included(&main, &path)?;
-        let repo = dir.repo(&path)?;
+        let repo = Repo::discover(&path)?.ok_or_else(|| Misuse::WorktreeGone(path.clone()))?;
         let since = Trees { work: repo.tree_of("HEAD")?, ..Trees::default() };
-        let mut lane =
-            Self { launch, site, repo, branch, since, hosts: Hosts::new(), mark: mark_of(dir, name) };
+        let mut lane = Self {
+            launch,
+            site,
+            snapshots: dir.repo(&path)?,
+            repo,
+            branch,
+            since,
+            hosts: Hosts::new(),
+            mark: mark_of(dir, name),
+        };
         lane.set_up(dir, host)?;
         lane.settle()?;
         Ok(lane)
@@ -74,7 +84,16 @@ impl<'a> Lane<'a> {
         let Mark { since, hosts } = marked.map_err(at(&mark))?;
         let repo = Repo::discover(&path)?.ok_or_else(|| Misuse::WorktreeGone(path.clone()))?;
         let hosts = hosts.into_iter().map(|(file, digest)| (site.place(&file), digest)).collect();
-        Ok(Some(Self { launch, site, repo, branch: launch.lane_branch(name), since, hosts, mark }))
+        Ok(Some(Self {
+            launch,
+            site,
+            snapshots: dir.repo(&path)?,
+            repo,
+            branch: launch.lane_branch(name),
+            since,
+            hosts,
+            mark,
+        }))
     }
 
     fn set_up(&self, dir: &RunDir, host: &Host) -> Result<()> {
@@ -89,6 +108,7 @@ impl<'a> Lane<'a> {
         let mut job = Job::new(&folder, host.env.shell(command), &self.cwd(), SETUP_TIMEOUT, access);
         job.stop_file = Some(dir.stop_file());
         job.set("PROOFRUN_RUN", &self.launch.id);
+        self.keep_build_apart(&mut job, host);
         match host.runner.run(&job)?.exit {
             Exit::Code(0) => Ok(()),
             Exit::Stopped => Err(proofrun_check::Error::Stopped.into()),
@@ -96,9 +116,18 @@ impl<'a> Lane<'a> {
         }
     }
 
+    /// The build folder that it gets in place of one that all trees would share.
+    pub fn own_build(&self) -> PathBuf {
+        self.mark.with_extension("build")
+    }
+
+    pub fn keep_build_apart(&self, job: &mut Job, host: &Host) {
+        proofrun_check::keep_build_apart(job, &host.env, self.repo.root(), &self.own_build());
+    }
+
     /// Marks the worktree as ready. What set-up has written so far is no part of its work.
     pub fn settle(&mut self) -> Result<()> {
-        self.since = starting_from(&self.repo, Some(self.since.work.clone()), &self.launch.id)?;
+        self.since = starting_from(&self.snapshots, Some(self.since.work.clone()))?;
         self.hosts = host_files(self.site, &self.cwd(), self.repo.root());
         let hosts = self.hosts.iter().map(|(file, digest)| (self.site.path(file), digest.clone())).collect();
         write_json(&self.mark, &Mark { since: self.since.clone(), hosts })
@@ -111,18 +140,26 @@ impl<'a> Lane<'a> {
         same.filter(|folder| folder.is_dir()).unwrap_or_else(|| self.repo.root().to_owned())
     }
 
+    pub fn message(&self, node: &str) -> String {
+        let subject = clip(self.launch.title.lines().next().unwrap_or(node), 72);
+        format!("{subject}\n\nproofrun run {}, node {node}", self.launch.id)
+    }
+
+    /// Puts `commit`, which has the same tree, in the place of the latest.
+    pub fn replace_head(&self, commit: &str) -> Result<()> {
+        let (_lock, name) = (self.repo.lock()?, format!("refs/heads/{}", self.branch));
+        self.repo.git(["symbolic-ref", "HEAD", &name]).text()?;
+        Ok(self.repo.git(["update-ref", &name, commit]).text().map(drop)?)
+    }
+
     /// Commits any work on disk, and gives the commit that holds it all.
     pub fn commit(&self, node: &str) -> Result<String> {
         let _lock = self.repo.lock()?;
-        let (name, work) = (format!("refs/heads/{}", self.branch), look(&self.repo, &self.since)?.work);
+        let (name, work) = (format!("refs/heads/{}", self.branch), look(&self.snapshots, &self.since)?.work);
         let mut head = self.repo.git(["rev-parse", "HEAD"]).text()?;
         if self.repo.tree_of(&head)? != work {
-            let subject = clip(self.launch.title.lines().next().unwrap_or(node), 72);
-            head = self.repo.commit(
-                &work,
-                &[&head],
-                &format!("{subject}\n\nproofrun run {}, node {node}", self.launch.id),
-            )?;
+            self.snapshots.publish(&work)?;
+            head = self.repo.commit(&work, &[&head], &self.message(node))?;
             // An agent may have checked out a branch of the person's, which must not move.
             self.repo.git(["symbolic-ref", "HEAD", &name]).text()?;
             self.repo.git(["reset", "--quiet", &head]).text()?;

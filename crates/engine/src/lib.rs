@@ -15,6 +15,7 @@ mod lane;
 mod patch;
 mod store;
 mod trees;
+mod turn;
 mod undo;
 mod work;
 
@@ -25,4 +26,5 @@ pub use error::{Error, Misuse, Result};
 pub use host::Host;
 pub use patch::patch;
 pub use store::{Held, RunDir, Store, Tail};
-pub use undo::undo;
+pub use turn::Queue;
+pub use undo::{Undone, undo};

@@ -1,12 +1,13 @@
 //! A run's change as a patch.
 
+use proofrun_git::Shape;
 use proofrun_run::Run;
 
 use crate::error::Result;
 use crate::store::RunDir;
 
 /// The checked change, or else all that the run's legs or worktrees hold.
-pub fn patch(dir: &RunDir, run: &Run) -> Result<String> {
+pub fn patch(dir: &RunDir, run: &Run, shape: Shape) -> Result<Vec<u8>> {
     let (launch, site) = (&run.launch, &run.site);
     let mut changes = Vec::new();
     if let Some((root, change)) = run.checked_change() {
@@ -24,9 +25,9 @@ pub fn patch(dir: &RunDir, run: &Run) -> Result<String> {
             changes.extend(branches.map(|branch| (root.clone(), commit.clone(), branch)));
         }
     }
-    let mut patch = String::new();
+    let mut patch = Vec::new();
     for (root, base, head) in changes {
-        patch += &String::from_utf8_lossy(&dir.repo(&root)?.patch(&base, &head)?);
+        patch.extend(dir.repo(&root)?.patch(&base, &head, shape)?);
     }
     Ok(patch)
 }

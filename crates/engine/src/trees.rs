@@ -4,7 +4,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use jiff::Timestamp;
-use proofrun_git::{Delta, Repo};
+use proofrun_git::{Delta, Repo, Snapshot};
 use proofrun_run::{Site, Standing, Trees};
 
 use crate::error::Result;
@@ -17,9 +17,9 @@ pub(crate) fn changed_at(path: &Path) -> Option<Timestamp> {
 }
 
 /// The folder now, with none of it counted as work beyond the tree `work`.
-pub(crate) fn starting_from(repo: &Repo, work: Option<String>, owner: &str) -> Result<Trees> {
-    let disk = repo.snapshot()?;
-    repo.keep(owner, &disk)?;
+pub(crate) fn starting_from(repo: &Repo, work: Option<String>) -> Result<Trees> {
+    let Snapshot { tree: disk, unread } = repo.snapshot()?;
+    repo.keep(&disk)?;
     let ignored = repo
         .git(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"])
         .fields()?;
@@ -28,23 +28,30 @@ pub(crate) fn starting_from(repo: &Repo, work: Option<String>, owner: &str) -> R
         disk,
         ignored,
         ignored_at: Some(Timestamp::now()),
+        unread,
+        committed: repo.has_store().then(|| repo.committed()).transpose()?,
     })
 }
 
 /// The folder now. Only what differs from `since.disk` enters `work`.
 pub(crate) fn look(repo: &Repo, since: &Trees) -> Result<Trees> {
-    let disk = repo.snapshot()?;
+    let Snapshot { tree: disk, unread } = repo.snapshot()?;
     let mut edits = repo.diff(&since.disk, &disk)?;
     let unveiled = |edit: &Delta| {
         edit.base.is_none()
             && since.was_ignored(&edit.path)
-            && changed_at(&repo.root().join(&edit.path)) <= since.ignored_at
+            && changed_at(&repo.root().join(&edit.name)) <= since.ignored_at
     };
     let plain = since.work == since.disk && !edits.iter().any(unveiled);
     edits.retain(|edit| !unveiled(edit));
-    let edits = edits.iter().map(|edit| (edit.path.as_str(), edit.head.as_ref()));
+    let edits = edits.iter().map(|edit| (&edit.name, edit.head.as_ref()));
     let work = if plain { disk.clone() } else { repo.edited(&since.work, edits)? };
-    Ok(Trees { work, disk, ..since.clone() })
+    Ok(Trees { work, disk, unread, ..since.clone() })
+}
+
+/// What `trees` say of the disk.
+pub(crate) fn snapshot_of(trees: &Trees) -> Snapshot {
+    Snapshot { tree: trees.disk.clone(), unread: trees.unread.clone() }
 }
 
 /// The checks among `standing` whose tree has changed since.

@@ -1,11 +1,29 @@
 //! Worktrees, commits and merges, made without hooks and without touching another checkout's work.
 
 use std::ffi::OsStr;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use proofrun_process::Lock;
 
 use crate::{Repo, Result};
+
+/// The files in which a command that detaches `HEAD` names the branches that it will move or return to.
+const RETURNS_TO: &[(&str, &str)] = &[
+    ("rebase-merge/head-name", "rebase"),
+    ("rebase-merge/update-refs", "rebase"),
+    ("rebase-apply/head-name", "rebase"),
+    ("BISECT_START", "bisect"),
+];
+/// The files of a command that stopped halfway on the branch that is checked out.
+const HALF_DONE: &[(&str, &str)] = &[
+    ("MERGE_HEAD", "merge"),
+    ("CHERRY_PICK_HEAD", "cherry-pick"),
+    ("REVERT_HEAD", "revert"),
+    ("sequencer", "cherry-pick"),
+    ("rebase-apply", "am"),
+    ("rebase-merge", "rebase"),
+];
 
 /// The result of merging two commits.
 pub enum Merged {
@@ -61,6 +79,28 @@ impl Repo {
                 Some(found) => path = Some(PathBuf::from(found)),
                 None if field == wanted => return Ok(path),
                 None => {}
+            }
+        }
+        Ok(None)
+    }
+
+    /// The git command that is under way on `branch` in some worktree, and that moving the branch would upset.
+    pub fn under_way(&self, branch: &str) -> Result<Option<&'static str>> {
+        let (full, linked) = (format!("refs/heads/{branch}"), self.common_dir().join("worktrees"));
+        let mut git_dirs = vec![self.common_dir().to_owned()];
+        if linked.try_exists()? {
+            fs::read_dir(linked)?.try_for_each(|entry| entry.map(|entry| git_dirs.push(entry.path())))?;
+        }
+        for git_dir in git_dirs {
+            let names_it = |file: &str| {
+                let is_it = |line: &str| line == branch || line.trim_start_matches("ref: ") == full;
+                fs::read(git_dir.join(file))
+                    .is_ok_and(|text| String::from_utf8_lossy(&text).lines().any(is_it))
+            };
+            let detached = RETURNS_TO.iter().find(|(file, _)| names_it(file));
+            let in_place = HALF_DONE.iter().find(|(file, _)| git_dir.join(file).exists() && names_it("HEAD"));
+            if let Some((_, command)) = detached.or(in_place) {
+                return Ok(Some(command));
             }
         }
         Ok(None)

@@ -2,8 +2,10 @@
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::PathBuf;
 use std::process::{Child, ChildStdout, Stdio};
 
+use crate::repo::{about_path, path_of, records};
 use crate::{Error, Repo, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,8 +39,9 @@ impl Entry {
 /// One path that differs between two trees. A rename is a deletion and an addition.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Delta {
-    /// Relative to the repository. Bytes that are not UTF-8 are replaced; the entries stay exact.
+    /// Relative to the repository. Bytes that are not UTF-8 are replaced, and `name` has them.
     pub path: String,
+    pub name: PathBuf,
     pub base: Option<Entry>,
     pub head: Option<Entry>,
 }
@@ -47,34 +50,46 @@ impl Repo {
     /// Every path that differs between two trees, in git's order.
     pub fn diff(&self, base: &str, head: &str) -> Result<Vec<Delta>> {
         let args = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", base, head];
-        let fields = self.git(args).fields()?;
-        let delta = |pair: &[String]| {
-            let words: Vec<_> = pair[0].trim_start_matches(':').split(' ').collect();
+        let output = self.git(args).bytes()?;
+        let delta = |pair: &[&[u8]]| {
+            let words: Vec<_> = str::from_utf8(pair[0]).ok()?.trim_start_matches(':').split(' ').collect();
             let [old_mode, new_mode, old, new, ..] = words[..] else { return None };
             let (base, head) = (Entry::parse(old_mode, old), Entry::parse(new_mode, new));
-            Some(Delta { path: pair[1].clone(), base, head })
+            Some(Delta { path: String::from_utf8_lossy(pair[1]).into(), name: path_of(pair[1]), base, head })
         };
-        fields.chunks_exact(2).map(|pair| delta(pair).ok_or_else(|| unexpected(&pair[0]))).collect()
+        let fields = Vec::from_iter(records(&output));
+        fields.chunks_exact(2).map(|pair| delta(pair).ok_or_else(|| unexpected("a difference"))).collect()
     }
 
     /// Every file of a tree, by path.
     pub fn files(&self, tree: &str) -> Result<Vec<(String, Entry)>> {
-        let file = |record: &str| {
-            let (about, path) = record.split_once('\t')?;
-            let mut words = about.split(' ');
-            Some((path.to_owned(), Entry::parse(words.next()?, words.nth(1)?)?))
+        Ok(self
+            .entries(tree)?
+            .into_iter()
+            .map(|(name, entry)| (name.to_string_lossy().into(), entry))
+            .collect())
+    }
+
+    /// The same by exact name.
+    pub(crate) fn entries(&self, tree: &str) -> Result<Vec<(PathBuf, Entry)>> {
+        let file = |record| {
+            let (words, name) = about_path(record)?;
+            Some((name, Entry::parse(words.first()?, words.get(2)?)?))
         };
-        let records = self.git(["ls-tree", "-r", "-z", "--full-tree", tree]).fields()?;
-        records.iter().map(|record| file(record).ok_or_else(|| unexpected(record))).collect()
+        let output = self.git(["ls-tree", "-r", "-z", "--full-tree", tree]).bytes()?;
+        records(&output).map(|record| file(record).ok_or_else(|| unexpected("a tree's entry"))).collect()
     }
 
-    /// The change as a patch.
-    pub fn patch(&self, base: &str, head: &str) -> Result<Vec<u8>> {
-        self.git(["-c", "core.quotePath=false", "diff-tree", "-r", "-M", "--patch", base, head]).bytes()
+    /// The tree of `HEAD`, which is empty before the first commit.
+    pub fn committed(&self) -> Result<String> {
+        self.resolve("HEAD^{tree}")?.map_or_else(|| self.store("tree", Vec::new()), Ok)
     }
 
-    pub fn diffstat(&self, base: &str, head: &str) -> Result<String> {
-        self.git(["-c", "core.quotePath=false", "diff-tree", "-r", "-M", "--stat=80", base, head]).text()
+    /// The size of each object, or `None` for one that is missing.
+    pub fn sizes<'a>(&self, ids: impl IntoIterator<Item = &'a str>) -> Result<Vec<Option<u64>>> {
+        let asked: String = ids.into_iter().flat_map(|id| [id, "\n"]).collect();
+        let sizes = self.git(["cat-file", "--buffer", "--batch-check=%(objectsize)"]).input(asked).text()?;
+        Ok(sizes.lines().map(|size| size.parse().ok()).collect())
     }
 
     /// Stores `bytes` as an object of `kind`, untouched by any filter, and gives its id.
@@ -167,6 +182,6 @@ impl Drop for Blobs {
     }
 }
 
-fn unexpected(what: &str) -> Error {
+pub(crate) fn unexpected(what: &str) -> Error {
     io::Error::other(format!("unexpected answer from git: {what}")).into()
 }

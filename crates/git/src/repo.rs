@@ -1,7 +1,9 @@
 //! Finding a repository and calling git in it.
 
 use std::ffi::OsStr;
+use std::fs::File;
 use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
@@ -16,8 +18,28 @@ pub enum Error {
     Missing(io::Error),
     #[error("git {command} failed: {message}")]
     Failed { command: String, message: String },
+    #[error("{}: {source}", .path.display())]
+    File { path: PathBuf, source: io::Error },
+    /// Nothing was written, because these paths hold what is not ours to replace.
+    #[error("something else is in the way at {0:?}")]
+    InTheWay(Vec<PathBuf>),
     #[error(transparent)]
     Io(#[from] io::Error),
+}
+
+/// How git says that there is no room. It gives no cause for an index that it could not write.
+const NO_ROOM: &[&str] = &[
+    "No space left",
+    "quota exceeded",
+    "File too large",
+    "Out of diskspace",
+    "nable to write",
+    "couldn't write",
+];
+
+/// For `map_err`: says which file an error is about.
+pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> Error {
+    move |source| Error::File { path: path.to_owned(), source }
 }
 
 /// A working folder and the git directory that holds its objects.
@@ -26,6 +48,8 @@ pub struct Repo {
     root: PathBuf,
     git_dir: PathBuf,
     common_dir: PathBuf,
+    /// Where new objects go, if not into the repository.
+    pub(crate) store: Option<PathBuf>,
 }
 
 impl Repo {
@@ -37,7 +61,7 @@ impl Repo {
             Ok(found) => {
                 let mut paths = found.lines().map(PathBuf::from);
                 let mut next = || paths.next().unwrap_or_default();
-                Ok(Some(Self { root: next(), git_dir: next(), common_dir: next() }))
+                Ok(Some(Self { root: next(), git_dir: next(), common_dir: next(), store: None }))
             }
             Err(Error::Failed { message, .. }) if message.contains("not a git repository") => Ok(None),
             Err(error) => Err(error),
@@ -50,7 +74,12 @@ impl Repo {
             create_private_dir(git_dir)?;
             Git::new(git_dir, ["init", "--quiet", "--bare", "--template=", "."]).text()?;
         }
-        Ok(Self { root: root.to_owned(), git_dir: git_dir.to_owned(), common_dir: git_dir.to_owned() })
+        Ok(Self {
+            root: root.to_owned(),
+            git_dir: git_dir.to_owned(),
+            common_dir: git_dir.to_owned(),
+            store: None,
+        })
     }
 
     /// The top of the working tree.
@@ -69,7 +98,19 @@ impl Repo {
 
     /// A git call at the top of the working tree.
     pub fn git(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Git {
-        Git::new(&self.root, args).env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.root)
+        let git =
+            Git::new(&self.root, [""; 0]).env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.root);
+        match &self.store {
+            // The store may come to hold the only copy of a file, so it must outlive a power cut.
+            Some(store) => git.env("GIT_OBJECT_DIRECTORY", store).args([
+                "-c",
+                "core.fsync=loose-object",
+                "-c",
+                "core.fsyncMethod=batch",
+            ]),
+            None => git,
+        }
+        .args(args)
     }
 
     /// The id of the object that `revision` names, as in `main^{tree}`.
@@ -93,6 +134,7 @@ impl Git {
         }
         // A group of its own keeps Ctrl-C from cutting a call short while the engine winds down.
         command.current_dir(folder).process_group(0).env("LC_ALL", "C").env("GIT_TERMINAL_PROMPT", "0");
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command.args(["--no-optional-locks", "--no-replace-objects"]);
         command.args(["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"]);
         Self { command, input: None }.args(args)
@@ -110,7 +152,19 @@ impl Git {
 
     pub fn input(mut self, bytes: impl Into<Vec<u8>>) -> Self {
         self.input = Some(bytes.into());
+        self.command.stdin(Stdio::piped());
         self
+    }
+
+    pub(crate) fn reading(mut self, file: File) -> Self {
+        self.command.stdin(file);
+        self
+    }
+
+    /// Makes a call that must succeed, with its output going to `file`.
+    pub(crate) fn write_to(mut self, file: &File) -> Result<()> {
+        self.command.stdout(file.try_clone()?);
+        self.bytes().map(drop)
     }
 
     /// The output of a call that must succeed.
@@ -129,6 +183,11 @@ impl Git {
         Ok(String::from_utf8_lossy(&self.bytes()?).split_terminator('\0').map(String::from).collect())
     }
 
+    /// The same as exact names, which need not be UTF-8.
+    pub fn paths(self) -> Result<Vec<PathBuf>> {
+        Ok(records(&self.bytes()?).map(path_of).collect())
+    }
+
     /// The output of a question, which git answers "no" by exiting 1.
     pub fn answer(mut self) -> Result<Option<String>> {
         let output = self.output()?;
@@ -141,9 +200,7 @@ impl Git {
 
     pub(crate) fn output(&mut self) -> Result<Output> {
         let input = self.input.take();
-        self.command.stdin(if input.is_some() { Stdio::piped() } else { Stdio::null() });
-        let mut child =
-            self.command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(Error::Missing)?;
+        let mut child = self.command.spawn().map_err(Error::Missing)?;
         let stdin = child.stdin.take();
         std::thread::scope(|scope| {
             if let Some((mut stdin, input)) = stdin.zip(input) {
@@ -160,8 +217,31 @@ impl Git {
     pub(crate) fn failure(&self, output: &Output) -> Error {
         let mut words = self.command.get_args().map(OsStr::to_string_lossy);
         let command = words.find(|word| !word.starts_with('-') && !word.contains('=')).unwrap_or_default();
-        Error::Failed { command: command.into_owned(), message: line(&output.stderr) }
+        let message = line(&output.stderr);
+        let is_full = NO_ROOM.iter().any(|words| message.contains(words));
+        let failed = Error::Failed { command: command.into_owned(), message };
+        if is_full { io::Error::new(io::ErrorKind::StorageFull, failed).into() } else { failed }
     }
+}
+
+/// The parts of what a call with `-z` printed.
+pub(crate) fn records(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    bytes.split_inclusive(|byte| *byte == 0).map(|record| record.strip_suffix(&[0]).unwrap_or(record))
+}
+
+pub(crate) fn path_of(bytes: &[u8]) -> PathBuf {
+    OsStr::from_bytes(bytes).into()
+}
+
+/// A record of words, a tab and a path.
+pub(crate) fn about_path(record: &[u8]) -> Option<(Vec<&str>, PathBuf)> {
+    let (about, path) = record.split_at(record.iter().position(|byte| *byte == b'\t')?);
+    Some((str::from_utf8(about).ok()?.split(' ').collect(), path_of(&path[1..])))
+}
+
+/// The input of a call with `-z --stdin`.
+pub(crate) fn listing(paths: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Vec<u8> {
+    paths.into_iter().flat_map(|path| [path.as_ref().as_bytes(), &[0]].concat()).collect()
 }
 
 fn line(bytes: &[u8]) -> String {

@@ -1,13 +1,23 @@
-//! The working tree as a git tree, and back, through an index that is not the person's.
+//! The working tree as a git tree, through an index that is not the person's.
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use tempfile::TempDir;
 
-use crate::{Delta, Entry, Error, Git, Mode, Repo, Result};
+use crate::{Entry, Git, Mode, Repo, Result};
+
+/// How git warns of a folder that it passes over.
+const UNOPENED: &str = "warning: could not open directory '";
+
+pub struct Snapshot {
+    pub tree: String,
+    /// What git would not add: repositories without a commit, and what cannot be read.
+    pub unread: Vec<String>,
+}
 
 /// A throwaway index.
 struct Index<'a> {
@@ -53,6 +63,39 @@ impl<'a> Index<'a> {
             .env("GIT_INDEX_FILE", self.folder.path().join("index"))
     }
 
+    /// Adds all that git will take, and names the rest. Any other failure is tried again, since a
+    /// file may go while git reads it.
+    fn add(&self) -> Result<Vec<String>> {
+        let mut tries = 0;
+        loop {
+            let mut add = self.git(&["add", "--all", "--sparse", "--ignore-errors"]);
+            let output = add.output()?;
+            let said = String::from_utf8_lossy(&output.stderr);
+            let unopened = said.lines().filter_map(|line| line.strip_prefix(UNOPENED)?.rsplit_once("/': "));
+            let mut unread = Vec::from_iter(unopened.map(|(folder, _)| folder.to_owned()));
+            if output.status.success() {
+                return Ok(unread);
+            }
+            let left =
+                self.git(&["ls-files", "-z", "--others", "--modified", "--exclude-standard"]).paths()?;
+            let is_refused = |path: &Path| {
+                let file = self.repo.root().join(path);
+                let is_invalid = said.contains(&format!("invalid path '{}'", path.display()));
+                is_invalid || file.is_dir() || file.is_file() && File::open(file).is_err()
+            };
+            if output.status.code() == Some(1) && !left.is_empty() && left.iter().all(|path| is_refused(path))
+            {
+                unread
+                    .extend(left.iter().map(|path| path.to_string_lossy().trim_end_matches('/').to_owned()));
+                return Ok(unread);
+            }
+            tries += 1;
+            if tries == 3 {
+                return Err(add.failure(&output));
+            }
+        }
+    }
+
     /// Drops the marks that make git overlook edits, and says whether there were any. A file that
     /// a sparse checkout left out keeps its mark, or it would read as deleted.
     fn unmark(&self, listing: &[u8]) -> Result<bool> {
@@ -79,47 +122,36 @@ impl<'a> Index<'a> {
 
 impl Repo {
     /// The working tree as a git tree: tracked and untracked files, less the ignored ones.
-    pub fn snapshot(&self) -> Result<String> {
+    pub fn snapshot(&self) -> Result<Snapshot> {
         let index = Index::copied(self)?;
-        let add = || index.git(&["add", "--all", "--sparse"]).text();
         // Marks are rare, so they are looked for while the common case is already under way.
         let (listing, added) = std::thread::scope(|scope| {
             let listing = scope.spawn(|| index.git(&["ls-files", "-v", "-z"]).bytes());
-            let added = add();
+            let added = index.add();
             (listing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), added)
         });
-        added.map_err(|error| match error {
-            Error::Failed { command, message } if message.contains("does not have a commit") => {
-                let cause = message.lines().next().unwrap_or_default().trim_start_matches("error: ");
-                Error::Failed {
-                    command,
-                    message: format!(
-                        "the nested repository {cause}; commit in it, remove its .git, or ignore it"
-                    ),
-                }
-            }
-            other => other,
-        })?;
+        let mut unread = added?;
         if index.unmark(&listing?)? {
-            add()?;
+            unread = index.add()?;
         }
         // The ids are final now, so there is no edit left for git to look for.
         index.date(SystemTime::now() + Duration::from_secs(60))?;
-        index.git(&["write-tree"]).text()
+        Ok(Snapshot { tree: index.git(&["write-tree"]).text()?, unread })
     }
 
     /// `tree` with the given paths replaced, or removed where the entry is `None`.
     pub fn edited<'a>(
         &self,
         tree: &str,
-        edits: impl IntoIterator<Item = (&'a str, Option<&'a Entry>)>,
+        edits: impl IntoIterator<Item = (impl AsRef<OsStr>, Option<&'a Entry>)>,
     ) -> Result<String> {
-        let mut records = String::new();
+        let mut records = Vec::new();
         for (path, entry) in edits {
-            records += &match entry {
-                Some(entry) => format!("{} {}\t{path}\0", octal(entry.mode), entry.id),
-                None => format!("0 {}\t{path}\0", "0".repeat(tree.len())),
+            let about = match entry {
+                Some(entry) => format!("{} {}\t", octal(entry.mode), entry.id),
+                None => format!("0 {}\t", "0".repeat(tree.len())),
             };
+            records.extend([about.as_bytes(), path.as_ref().as_bytes(), &[0]].concat());
         }
         if records.is_empty() {
             return Ok(tree.to_owned());
@@ -127,47 +159,6 @@ impl Repo {
         let index = Index::of_tree(self, tree)?;
         index.git(&["update-index", "-z", "--index-info"]).input(records).text()?;
         index.git(&["write-tree"]).text()
-    }
-
-    /// Puts the paths of `deltas` back on disk as they are in `base`, the tree on their base side.
-    pub fn restore(&self, base: &str, deltas: &[Delta]) -> Result<()> {
-        let is_file = |entry: &Entry| entry.mode != Mode::Submodule;
-        for added in deltas.iter().filter(|d| d.base.is_none() && d.head.as_ref().is_some_and(is_file)) {
-            let path = self.root().join(&added.path);
-            fs::remove_file(&path)?;
-            for folder in path.ancestors().skip(1).take_while(|folder| *folder != self.root()) {
-                if fs::remove_dir(folder).is_err() {
-                    break;
-                }
-            }
-        }
-        let kept = deltas.iter().filter(|delta| delta.base.as_ref().is_some_and(is_file));
-        // Git knows only whether a file is executable, so the rest of its mode is carried over.
-        let same_kind = kept
-            .clone()
-            .filter(|delta| delta.base.as_ref().map(|e| e.mode) == delta.head.as_ref().map(|e| e.mode));
-        let files = same_kind.map(|delta| self.root().join(&delta.path)).filter(|file| !file.is_symlink());
-        let modes: Vec<_> =
-            files.filter_map(|file| Some((file.metadata().ok()?.permissions(), file))).collect();
-        let paths: String = kept.map(|delta| format!("{}\0", delta.path)).collect();
-        Index::of_tree(self, base)?
-            .git(&["checkout-index", "--force", "-z", "--stdin"])
-            .input(paths)
-            .text()?;
-        Ok(modes.into_iter().try_for_each(|(mode, file)| fs::set_permissions(file, mode))?)
-    }
-
-    /// Keeps `tree` safe from `git gc` on behalf of `owner`. The ref names the tree itself, so no
-    /// commit appears in `git log --all`.
-    pub fn keep(&self, owner: &str, tree: &str) -> Result<()> {
-        self.git(["update-ref", &format!("refs/proofrun/{owner}/{tree}"), tree]).text().map(drop)
-    }
-
-    /// Lets go of every tree that was kept for `owner`.
-    pub fn release(&self, owner: &str) -> Result<()> {
-        let pattern = format!("refs/proofrun/{owner}/");
-        let deletions = self.git(["for-each-ref", "--format=delete %(refname)", &pattern]).bytes()?;
-        self.git(["update-ref", "--stdin"]).input(deletions).text().map(drop)
     }
 }
 

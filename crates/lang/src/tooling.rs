@@ -36,6 +36,7 @@ pub struct Tooling {
     pub steer: fn(&mut Variables, &Steering, &dyn Files),
     /// The command, less anything that would tie a copy to the original's build.
     pub untie: fn(String) -> String,
+    pub sharing: Option<Sharing>,
     /// An installed script whose paths were turned towards the copy at the given root, made runnable.
     pub launcher: fn(String, &Path) -> String,
     /// Tools that find an environment by the project's path, and so would find none for a copy: the
@@ -86,6 +87,7 @@ impl Tooling {
         is_unstarted: |_| false,
         steer: |_, _, _| {},
         untie: |command| command,
+        sharing: None,
         launcher: |text, _| text,
         environments: &[],
         launchers: Patterns::new(""),
@@ -105,6 +107,17 @@ impl Tooling {
         warm: Patterns::new(""),
         beside: &[],
     };
+}
+
+/// How a person can send the builds of all their trees to one folder.
+pub struct Sharing {
+    /// The variables that name the folder. They win over any file.
+    pub variables: &'static [&'static str],
+    /// Settings are in these `files` of a `folder` above the project, or of the one that `home` names.
+    pub files: &'static [&'static str],
+    pub folder: &'static str,
+    pub home: &'static str,
+    pub names_a_folder: fn(&str) -> bool,
 }
 
 /// A file that holds both dependencies and set-up. Keys are dotted; in XML they are children of the root.

@@ -2,12 +2,36 @@
 
 use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom};
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::Path;
 
 /// Creates `path` and its parents, readable by this user alone.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+/// Removes whatever is at `path`, if anything, even folders that a command left read-only. A link is
+/// removed and not followed.
+pub fn remove(path: &Path) -> io::Result<()> {
+    match path.symlink_metadata() {
+        Ok(found) if found.is_dir() => fs::remove_dir_all(path).or_else(|_| {
+            open_up(path)?;
+            fs::remove_dir_all(path)
+        }),
+        Ok(_) => fs::remove_file(path),
+        Err(_) => Ok(()),
+    }
+}
+
+fn open_up(folder: &Path) -> io::Result<()> {
+    fs::set_permissions(folder, fs::Permissions::from_mode(0o700))?;
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if entry.file_type()?.is_dir() {
+            open_up(&entry.path())?;
+        }
+    }
+    Ok(())
 }
 
 /// Replaces `path` so that a reader sees the old content or the new, never a part.
@@ -53,7 +77,15 @@ impl Lock {
 
     /// Takes the lock on `path` unless another holds it.
     pub fn take(path: &Path) -> io::Result<Option<Self>> {
-        let file = open(path)?;
+        Self::try_on(open(path)?)
+    }
+
+    /// The same for a folder, in which nothing is written.
+    pub fn take_folder(path: &Path) -> io::Result<Option<Self>> {
+        Self::try_on(File::open(path)?)
+    }
+
+    fn try_on(file: File) -> io::Result<Option<Self>> {
         match file.try_lock() {
             Ok(()) => Ok(Some(Self(file))),
             Err(TryLockError::WouldBlock) => Ok(None),

@@ -6,6 +6,7 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufRead, Write};
+use std::os::unix::fs::FileExt;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -74,6 +75,9 @@ impl Keeper {
             self.bound_orphan(job, &pid_file, waiting_since);
             std::thread::sleep(TICK);
         }
+        // The room for the result is taken first, so that a disk that fills meanwhile cannot lose it.
+        let result = File::options().create(true).write(true).truncate(false).open(exit_file)?;
+        result.write_all_at(&[b' '; 256], 0)?;
         let (started, mut peak) = (Instant::now(), None);
         let exit = match File::create_new(&pid_file) {
             Ok(pid_file) => self.run(job, &stdout, pid_file, &mut peak)?,
@@ -81,8 +85,8 @@ impl Keeper {
             Err(error) => return Err(error),
         };
         let ended = Ended { exit, elapsed: started.elapsed(), peak };
-        // On a full disk the engine still gets the answer, and a later adoption sees a lost job.
-        let _ = fs::write(exit_file, serde_json::to_vec(&ended)?);
+        // Where even that takes room, the engine still gets the answer, and a later adoption sees a lost job.
+        let _ = result.write_all_at(&serde_json::to_vec(&ended)?, 0);
         Ok(ended)
     }
 

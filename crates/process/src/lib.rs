@@ -19,7 +19,7 @@ mod watch;
 
 pub use access::{Access, Network, Writes};
 pub use env::{Env, GIT_VARIABLES};
-pub use files::{Lock, create_private_dir, head, read_range, tail, write_atomically};
+pub use files::{Lock, create_private_dir, head, read_range, remove, tail, write_atomically};
 pub use job::{Ended, Exit, Job, STDERR, STDIN, STDOUT};
 pub use keeper::{Closed, keep};
 pub use runner::{Interruption, KEEPER_ARG, Runner, interruption};

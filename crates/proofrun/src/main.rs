@@ -11,6 +11,7 @@ mod launch;
 mod progress;
 #[cfg(test)]
 mod reference;
+mod revisions;
 mod terminal;
 
 use std::process::ExitCode;

@@ -43,6 +43,7 @@ impl Progress {
                 self.doing.insert((*node).into(), (*text).into()).and(None)
             }
             Update::Progress { node, text } => Some(format!("{node}: {text}")),
+            Update::Queued(text) => Some((*text).to_owned()),
             Update::Resting => Some(format!("Waiting. {}", receipt_of(state.account(true)).next_action)),
             Update::Tick => return self.redraw(state),
         };
@@ -94,7 +95,7 @@ impl Progress {
 pub fn describe(state: &Run, event: &Event, starts: bool) -> Option<String> {
     let first = |text: &str| text.lines().next().unwrap_or_default().to_owned();
     Some(match event {
-        Event::AttemptStarted { node, attempt, step: Step::Work } if starts => {
+        Event::AttemptStarted { node, attempt, step: Step::Work, .. } if starts => {
             if matches!(state.node(node)?.kind, Kind::Gate { .. }) {
                 return None;
             }
@@ -121,6 +122,8 @@ pub fn describe(state: &Run, event: &Event, starts: bool) -> Option<String> {
             Again::Overload { .. } => {
                 format!("{node}: the model service is overloaded; trying again shortly")
             }
+            Again::Share => format!("{node}: it used up its share of the budget; running it again with more"),
+            Again::Unknown => format!("{node}: trying again"),
             Again::Lost => format!("{node}: the attempt was lost, at an unknown cost; running it again"),
         },
         Event::NodeWaiting { node, kind, message } => {

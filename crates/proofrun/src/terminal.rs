@@ -14,7 +14,12 @@ pub fn say(text: &str) {
 
 /// Prints text that a renderer has already made safe, as it is.
 pub fn rendered(text: &str) {
-    let _ = io::stdout().lock().write_all(text.as_bytes());
+    exact(text.as_bytes());
+}
+
+/// Prints bytes for a program to read.
+pub fn exact(bytes: &[u8]) {
+    let _ = io::stdout().lock().write_all(bytes);
 }
 
 /// Prints a line of progress or an error on stderr, less its control characters.

@@ -26,6 +26,9 @@ pub enum Answer {
     Declared,
     /// A chat plan screen stated the absence and got a yes.
     Disclosed,
+    #[serde(untagged)]
+    #[schemars(skip)]
+    Later(crate::Later),
 }
 
 /// Who typed a command, as far as its environment tells.
@@ -35,4 +38,7 @@ pub enum Actor {
     Agent,
     Terminal,
     Script,
+    #[serde(untagged)]
+    #[schemars(skip)]
+    Later(crate::Later),
 }

@@ -21,6 +21,9 @@ pub enum Trigger {
     Skip,
     Run,
     Unknown,
+    #[serde(untagged)]
+    #[schemars(skip)]
+    Later(crate::Later),
 }
 
 /// One run of the verify command, by the engine itself.

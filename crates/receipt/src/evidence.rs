@@ -71,6 +71,9 @@ pub enum Strength {
     Proven,
     /// Tests notice it, and pass without it too.
     Guarded,
+    #[serde(untagged)]
+    #[schemars(skip)]
+    Later(crate::Later),
 }
 
 /// The least that a pass must show. Each level includes those before it.
@@ -120,6 +123,9 @@ pub enum Depth {
     Executed,
     NotRun,
     NotJudged,
+    #[serde(untagged)]
+    #[schemars(skip)]
+    Later(crate::Later),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -133,6 +139,9 @@ pub enum Unjudged {
     Rejected,
     /// No probe reported in the whole run, as from a browser or a container.
     Silent,
+    #[serde(untagged)]
+    #[schemars(skip)]
+    Later(crate::Later),
 }
 
 /// The changed lines that have a mutant. Gutting counts as one for a new function, and for a change

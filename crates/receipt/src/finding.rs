@@ -1,7 +1,7 @@
 //! What the rules found, and the tools that a change touches.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{Level, Location, Rule};
 
@@ -9,6 +9,7 @@ use crate::{Level, Location, Rule};
 pub struct Finding<W = String> {
     #[schemars(with = "String")]
     pub rule: Rule,
+    #[serde(deserialize_with = "level_or_review")]
     pub level: Level,
     /// The tool, grant or file that the finding is about.
     pub subject: String,
@@ -21,6 +22,11 @@ pub struct Finding<W = String> {
     /// The approval that answered a `review` finding.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub approved_by: Option<String>,
+}
+
+/// A level of a later release asks for review.
+fn level_or_review<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Level, D::Error> {
+    Ok(Level::deserialize(serde_json::Value::deserialize(deserializer)?).unwrap_or(Level::Review))
 }
 
 impl<W> Finding<W> {
@@ -48,9 +54,10 @@ impl<W> Finding<W> {
         }
     }
 
-    /// Whether the finding waits for a person.
+    /// Whether the finding waits for a person. A rule of a later release is never only a note.
     pub fn needs_review(&self) -> bool {
-        self.level == Level::Review && self.approved_by.is_none()
+        let is_strange = matches!(self.rule, Rule::Unknown(_)) && self.level == Level::Note;
+        (self.level == Level::Review || is_strange) && self.approved_by.is_none()
     }
 }
 
@@ -60,6 +67,7 @@ pub enum Effect {
     Read,
     Write,
     Destructive,
+    #[serde(other)]
     Unknown,
 }
 
@@ -69,6 +77,9 @@ pub enum ToolChangeKind {
     Added,
     Removed,
     Changed,
+    #[serde(untagged)]
+    #[schemars(skip)]
+    Later(crate::Later),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

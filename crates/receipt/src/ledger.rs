@@ -21,6 +21,9 @@ pub enum Stage {
     Scope,
     Parse,
     Binding,
+    #[serde(untagged)]
+    #[schemars(skip)]
+    Later(crate::Later),
 }
 
 /// How a subject was analysed.
@@ -36,6 +39,9 @@ pub enum How {
     Screened,
     /// An agent was denied a tool, and a command verified its work all the same.
     Denied,
+    #[serde(untagged)]
+    #[schemars(skip)]
+    Later(crate::Later),
 }
 
 macro_rules! reasons {
@@ -45,6 +51,9 @@ macro_rules! reasons {
         #[serde(rename_all = "kebab-case")]
         pub enum Reason {
             $($reason,)*
+            #[serde(untagged)]
+            #[schemars(skip)]
+            Later(crate::Later),
         }
 
         impl Reason {

@@ -10,6 +10,7 @@ mod evidence;
 mod facts;
 mod finding;
 mod impact;
+mod later;
 mod ledger;
 mod location;
 mod next;
@@ -27,6 +28,7 @@ pub use evidence::{
 pub use facts::*;
 pub use finding::{Effect, Finding, ToolChange, ToolChangeKind};
 pub use impact::{Caller, Impact};
+pub use later::Later;
 pub use ledger::{Analysed, Gap, How, Ledger, OpenLedger, Reason, Stage, Unaccounted};
 pub use location::Location;
 pub use next::{Next, Parent};

@@ -88,6 +88,8 @@ rules! {
     SecretAdded "secret-added" Review,
     NeverCalled "never-called" Review,
     RemovedStillUsed "removed-still-used" Review,
+    ConflictMarkers "conflict-markers" Review,
+    UncommittedWorkLost "uncommitted-work-lost" Review,
 }
 
 impl Rule {

@@ -63,6 +63,9 @@ pub enum WaitKind {
     Checkpoint,
     Review,
     Limit,
+    #[serde(untagged)]
+    #[schemars(skip)]
+    Later(crate::Later),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -111,6 +114,9 @@ pub enum Basis {
     ExitOnly,
     /// A person said so.
     Approved,
+    #[serde(untagged)]
+    #[schemars(skip)]
+    Later(crate::Later),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -21,7 +21,11 @@ pub(crate) fn headline(receipt: &Receipt) -> String {
 }
 
 fn findings_at(receipt: &Receipt, level: Level) -> String {
-    let open = receipt.checked.findings.iter().filter(|f| f.level == level && f.approved_by.is_none());
+    let open = receipt
+        .checked
+        .findings
+        .iter()
+        .filter(|f| if level == Level::Review { f.needs_review() } else { f.level == level });
     match &open.collect::<Vec<_>>()[..] {
         [] => String::new(),
         [only] => only.message.clone(),

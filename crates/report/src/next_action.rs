@@ -30,7 +30,7 @@ pub(crate) fn next_action(receipt: &Receipt, next: &Next) -> String {
                 WaitKind::Review => {
                     format!("Read `proofrun show {id} --diff`; if it is intended ({reject}): {approve}")
                 }
-                WaitKind::Gate | WaitKind::Limit => {
+                WaitKind::Gate | WaitKind::Limit | WaitKind::Later(_) => {
                     format!("To go on (or use --reject {node} --note TEXT): {approve}")
                 }
             }

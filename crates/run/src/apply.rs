@@ -21,10 +21,18 @@ impl State {
         let line = self.records;
         match &record.event {
             Event::RunStarted { .. } => return Err(Flaw::SecondStart),
-            Event::LegStarted { budget_usd, concurrency, until, retry_failed, wait, trees, .. } => {
+            Event::LegStarted {
+                budget_usd, concurrency, until, retry_failed, wait, trees, images, ..
+            } => {
                 // After a kill nobody saw where the run's own edits ended, so the stretch goes on.
                 if self.stretches.last().is_none_or(|stretch| stretch.to.is_some()) {
-                    self.stretches.push(Stretch { from: trees.clone(), to: None, span: [record.ts; 2] });
+                    let images = [images.clone(), Default::default()];
+                    self.stretches.push(Stretch {
+                        from: trees.clone(),
+                        to: None,
+                        images,
+                        span: [record.ts; 2],
+                    });
                 }
                 self.between_legs = [previous, record.ts];
                 (self.ended, self.until) = (None, until.clone());
@@ -37,15 +45,17 @@ impl State {
                     self.retry_failed();
                 }
             }
-            Event::LegEnded { status, trees } => {
+            Event::LegEnded { status, trees, images } => {
                 self.ended = Some(*status);
                 if let Some(stretch) = self.stretches.last_mut() {
                     (stretch.to, stretch.span[1]) = (Some(trees.clone()), record.ts);
+                    stretch.images[1].clone_from(images);
                 }
             }
-            Event::AttemptStarted { node, attempt, step } => {
+            Event::AttemptStarted { node, attempt, step, reserved_usd } => {
                 let at = self.find(node)?;
                 self.start(at, *attempt);
+                self.nodes[at].reserved_usd = *reserved_usd;
                 self.set_phase(at, Phase::Running { step: *step, line, since: record.ts });
             }
             Event::AttemptFinished { node, call, ending, .. } => {
@@ -56,6 +66,9 @@ impl State {
                 let [from, to] = call.as_ref().map_or([since, record.ts], |call| call.ran);
                 self.nodes[at].seconds += to.duration_since(from).as_secs_f64().max(0.0);
                 match self.between_legs {
+                    // A check that was cut short never learnt whose edits those were.
+                    _ if self.nodes[at].node.kind == Kind::Check
+                        && !matches!(ending, Ending::Checked { .. }) => {}
                     [killed, resumed] if since < resumed => {
                         self.busy.extend([
                             [since, if call.is_some() { to } else { killed }],
@@ -95,7 +108,7 @@ impl State {
             Event::LimitReached { node, message, until } => self.hold(self.find(node)?, message, *until),
             Event::CheckLapsed { node, .. } => self.lapse(self.find(node)?),
             Event::Answered { answer, .. } => self.answer(self.find(&answer.node)?, answer),
-            Event::AnswerRefused { .. } => {}
+            Event::AnswerRefused { .. } | Event::Unknown => {}
             Event::Undone { .. } => self.undone = true,
         }
         Ok(())
@@ -131,6 +144,7 @@ impl State {
         if let Some(call) = call {
             run.spend.add(call);
             self.spend.add(call);
+            self.dearest_usd = call.cost_usd.map_or(self.dearest_usd, |usd| usd.max(self.dearest_usd));
             self.unpriced |= call.cost_usd.is_none() && !mishap;
             self.agent_windows.push(call.ran);
             if let Some(session) = &call.session {
@@ -160,7 +174,11 @@ impl State {
                 return self.set_phase(at, Phase::Pending(Step::Verify));
             }
             Ending::Planned { nodes } => self.splice(at, nodes),
-            Ending::Checked { checked, root, trees } => {
+            Ending::Checked { checked, root, trees, foreign } => {
+                run.disturbed = if foreign.is_empty() { 0 } else { run.disturbed + 1 };
+                self.foreign.extend(
+                    (!foreign.is_empty()).then(|| (root.clone(), trees.work.clone(), foreign.clone())),
+                );
                 run.checked = Some(checked.clone());
                 (run.tree, run.root) = (Some(trees.work.clone()), Some(root.clone()));
                 self.checks.insert(root.clone(), (at, trees.clone()));
@@ -193,7 +211,7 @@ impl State {
                 return self.follow_up(at, FollowUp::Restate);
             }
             Again::Overload { at } => round.not_before = Some(*at),
-            Again::Lost => {}
+            Again::Lost | Again::Share | Again::Unknown => {}
         }
         round.mishaps += 1;
         self.set_phase(at, Phase::FRESH);

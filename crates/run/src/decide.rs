@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 use proofrun_graph::Cause;
-use proofrun_receipt::node::Setback;
+use proofrun_receipt::node::{Lapse, Setback};
 use proofrun_receipt::{Basis, Checked, Progress, Verdict, WaitKind, verdict};
 
 use crate::decision::Decision;
@@ -10,6 +10,8 @@ use crate::event::{Again, Ending, Event, Failure};
 use crate::state::State;
 
 const MOST_DELEGATIONS: u32 = 3;
+/// How often a check runs again for a tree that keeps changing under it.
+pub const MOST_LAPSES: u32 = 3;
 const MOST_MISHAPS: u32 = 5;
 
 /// `first` seconds, doubled for each earlier mishap, and at most 15 minutes after `now`.
@@ -30,8 +32,18 @@ impl State {
                 Event::NodePassed { node, basis: *basis, detail: detail.clone() }
             }
             Ending::Planned { .. } => Event::NodePassed { node, basis: Basis::SelfReported, detail: None },
+            Ending::Checked { .. } if run.disturbed > MOST_LAPSES => {
+                return Decision::Fail { node, why: Lapse::AgainAndAgain.into() };
+            }
+            Ending::Checked { .. } if run.disturbed > 0 => {
+                return Decision::Lapse { node, why: Lapse::DuringCheck.into() };
+            }
             Ending::Checked { checked, .. } => return self.judge(at, checked),
             Ending::Asks { message, .. } => waiting(WaitKind::Gate, message),
+            Ending::Failed(failure) if patient && self.outgrew_share(at, failure) => {
+                Event::NodeRetried { node, why: Again::Share }
+            }
+            Ending::Unknown => return Decision::Fail { node, why: Setback::Unknown },
             Ending::Failed(Failure { cause, reason, evidence, .. }) => {
                 let evidence = evidence.clone().map(Setback::Quoted);
                 return self.fail(at, *cause, Setback::Quoted(reason.clone()), evidence);

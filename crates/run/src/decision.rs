@@ -28,6 +28,10 @@ pub enum Decision {
         node: String,
         about: Setback,
     },
+    Lapse {
+        node: String,
+        why: Setback,
+    },
     Refuse {
         answer: Answer,
         why: Setback,
@@ -49,6 +53,7 @@ impl Decision {
             Self::Review { node, about } => {
                 Event::NodeWaiting { node, kind: WaitKind::Review, message: word(about) }
             }
+            Self::Lapse { node, why } => Event::CheckLapsed { node, reason: word(why) },
             Self::Refuse { answer, why } => Event::AnswerRefused { answer, reason: word(why) },
         }
     }

@@ -46,15 +46,23 @@ pub enum Event {
         wait: bool,
         /// The tree of each folder in `bases`.
         trees: BTreeMap<Place, String>,
+        /// The bytes on disk of each, by an id in the run's own store.
+        #[serde(default, skip_serializing_if = "is_default")]
+        images: BTreeMap<Place, String>,
     },
     LegEnded {
         status: Status,
         trees: BTreeMap<Place, String>,
+        #[serde(default, skip_serializing_if = "is_default")]
+        images: BTreeMap<Place, String>,
     },
     AttemptStarted {
         node: String,
         attempt: u32,
         step: Step,
+        /// The part of the run's budget that this call may spend.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        reserved_usd: Option<f64>,
     },
     AttemptFinished {
         node: String,
@@ -125,6 +133,10 @@ pub enum Event {
     Undone {
         files: Vec<String>,
     },
+    /// Of a later release.
+    #[serde(other)]
+    #[schemars(skip)]
+    Unknown,
 }
 
 impl Event {
@@ -132,7 +144,10 @@ impl Event {
     pub(crate) fn rename_places(&mut self, rename: impl Fn(&Place) -> Place) {
         match self {
             Self::RunStarted { launch, .. } => launch.rename_places(rename),
-            Self::LegStarted { trees, .. } | Self::LegEnded { trees, .. } => rename_keys(trees, rename),
+            Self::LegStarted { trees, images, .. } | Self::LegEnded { trees, images, .. } => {
+                rename_keys(trees, &rename);
+                rename_keys(images, rename);
+            }
             Self::AttemptFinished { call, ending, .. } => {
                 call.iter_mut().for_each(|call| call.cwd = rename(&call.cwd));
                 match ending {
@@ -174,6 +189,9 @@ pub enum Ending {
         checked: Box<Checked>,
         root: Place,
         trees: Trees,
+        /// The files that somebody else edited while it ran.
+        #[serde(default, skip_serializing_if = "is_default")]
+        foreign: Vec<String>,
     },
     /// A gate has its question ready.
     Asks {
@@ -215,12 +233,17 @@ pub enum Ending {
         /// Whether the node's loop may take the work back.
         returns: bool,
     },
+    /// Of a later release.
+    #[serde(other)]
+    #[schemars(skip)]
+    Unknown,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Failure {
     /// Null for a failure that no retry could mend.
+    #[serde(deserialize_with = "known_cause")]
     pub cause: Option<Cause>,
     pub reason: String,
     /// Present when the work itself was judged: what a retry or a loop is shown.
@@ -228,6 +251,11 @@ pub struct Failure {
     pub evidence: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub logged_out: bool,
+}
+
+/// No retry of this release is for a cause of a later one.
+fn known_cause<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Cause>, D::Error> {
+    Ok(Cause::deserialize(serde_json::Value::deserialize(deserializer)?).ok())
 }
 
 /// Why a node runs again.
@@ -243,6 +271,12 @@ pub enum Again {
         at: Timestamp,
     },
     Lost,
+    /// The call used up its share of the budget, and the run has more.
+    Share,
+    /// Of a later release.
+    #[serde(other)]
+    #[schemars(skip)]
+    Unknown,
 }
 
 /// A person's reply to a gate, a checkpoint or a review.

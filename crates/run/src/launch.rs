@@ -24,6 +24,10 @@ pub enum Origin {
     Auto,
     Start,
     Chat,
+    /// Of a later release.
+    #[serde(other)]
+    #[schemars(skip)]
+    Unknown,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -9,6 +9,7 @@
 
 mod account;
 mod apply;
+mod budget;
 mod checks;
 mod damage;
 mod decide;
@@ -31,6 +32,7 @@ mod trees;
 
 pub use checks::Standing;
 pub use damage::Damage;
+pub use decide::MOST_LAPSES;
 pub use decision::Decision;
 pub use event::{Again, Answer, Ending, Event, Failure, Record, Step};
 pub use journal::{Reader, line};

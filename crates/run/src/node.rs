@@ -25,7 +25,11 @@ pub(crate) struct NodeRun {
     pub calls: u32,
     pub limited: u32,
     pub spend: Spend,
+    /// The part of the run's budget that its latest step was given.
+    pub reserved_usd: Option<f64>,
     pub seconds: f64,
+    /// How many of its checks in a row somebody edited the tree under.
+    pub disturbed: u32,
     /// How often loops have returned to this node.
     pub rounds: u32,
     pub auto_decided: u32,

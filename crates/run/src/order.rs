@@ -35,7 +35,8 @@ pub struct Order {
     pub follow_up: Option<FollowUp>,
     /// The call that this one continues.
     pub earlier: Option<Earlier>,
-    pub budget_left: Option<f64>,
+    /// Its part of the run's budget.
+    pub reserved_usd: Option<f64>,
     /// The worktrees whose work this node must see.
     pub merges: BTreeSet<String>,
     pub hosts: Arc<Hosts>,
@@ -47,6 +48,8 @@ pub struct Order {
     pub follows_verify: bool,
     pub tree: Option<String>,
     pub agent_windows: Vec<[Timestamp; 2]>,
+    /// For a check, the person's own edits to each folder, as pairs of trees.
+    pub uncommitted: BTreeMap<Place, Vec<[String; 2]>>,
     /// For a gate, the account as it will be once approved. For an agent that judges, as it is.
     pub account: Option<Box<Account>>,
 }
@@ -126,13 +129,15 @@ impl Run {
                 _ => earlier,
             }),
             follow_up,
-            budget_left: self.budget_usd.map(|budget| budget - self.spend.known_usd),
+            // A call that the first release began has reserved nothing.
+            reserved_usd: run.reserved_usd.or(self.budget_usd.map(|budget| budget - self.spend.known_usd)),
             merges: self.lanes_before(at),
             hosts: Arc::clone(&self.hosts),
             trees: self.checks.iter().map(|(root, (_, trees))| (root.clone(), trees.clone())).collect(),
             follows_verify: before().any(|parent| parent.kind != Kind::Check && parent.verify.is_some()),
             tree: run.tree.clone(),
             agent_windows: if node.kind == Kind::Check { self.agent_windows.clone() } else { Vec::new() },
+            uncommitted: if node.kind == Kind::Check { self.uncommitted() } else { BTreeMap::new() },
             account: match () {
                 () if is_gate && !guards.is_empty() => Some(Box::new(self.once_approved(at).account(true))),
                 () => (assesses || agent.is_some_and(|agent| agent.needs_pass))

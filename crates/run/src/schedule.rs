@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use proofrun_graph::{Kind, Node, When};
 use proofrun_receipt::Status;
-use proofrun_receipt::node::Setback;
 
+use crate::budget::Grant;
 use crate::decision::Decision;
 use crate::event::{Event, Step};
 use crate::node::{NodeRun, Phase};
@@ -18,6 +18,8 @@ pub struct Means {
     /// False once the leg is stopping.
     pub may_start: bool,
     pub has_verify: bool,
+    /// Whether a runtime can be told the most that a call may cost.
+    pub caps_cost: fn(&str) -> bool,
 }
 
 impl State {
@@ -31,26 +33,29 @@ impl State {
         if !means.may_start || self.running.len() >= self.width {
             return None;
         }
-        let due = |at: &usize| self.start_time(*at, means).is_some_and(|time| time <= now);
+        let due = |at: &usize| {
+            self.start_time(*at, means).is_some_and(|time| time <= now)
+                && !matches!(self.grant(*at, means), Grant::Wait)
+        };
         let at = self.ready.iter().copied().find(due).or_else(|| self.settler(means).filter(due))?;
         let NodeRun { node, phase: Phase::Pending(step), calls, round, .. } = &self.nodes[at] else {
             return None;
         };
         let id = node.id.clone();
-        Some(Decision::Record(match self.over_budget().filter(|_| node.agent().is_some()) {
-            _ if *step != Step::Work => Event::AttemptStarted { node: id, attempt: *calls, step: *step },
+        let started = |attempt, reserved_usd| Event::AttemptStarted {
+            node: id.clone(),
+            attempt,
+            step: *step,
+            reserved_usd,
+        };
+        Some(Decision::Record(match self.grant(at, means) {
+            _ if *step != Step::Work => started(*calls, None),
             _ if node.when == When::Called && !round.called => Event::NodeSkipped { node: id },
-            Some(why) => return Some(Decision::Fail { node: id, why }),
-            None => Event::AttemptStarted { node: id, attempt: calls.saturating_add(1), step: Step::Work },
+            Grant::Spent(why) => return Some(Decision::Fail { node: id, why }),
+            Grant::Wait => return None,
+            Grant::Unlimited => started(calls.saturating_add(1), None),
+            Grant::Reserved(usd) => started(calls.saturating_add(1), Some(usd)),
         }))
-    }
-
-    fn over_budget(&self) -> Option<Setback> {
-        let (budget, spent) = (self.budget_usd?, self.spend.known_usd);
-        if self.unpriced {
-            return Some(Setback::RunUnpriced { budget });
-        }
-        (spent >= budget).then_some(Setback::RunOverBudget { budget, spent })
     }
 
     /// When a pending node may start, if it may at all in this leg.
@@ -95,7 +100,7 @@ impl State {
 
     /// The status with which a leg ends when it has nothing more to do.
     pub fn resting_status(&self) -> Status {
-        let any_means = Means { may_start: true, has_verify: true };
+        let any_means = Means { may_start: true, has_verify: true, caps_cost: |_| true };
         let could_go_on = !self.ready.is_empty() && !self.halted() || self.settler(any_means).is_some();
         if could_go_on || !self.waiting().is_empty() { Status::Paused } else { Status::Finished }
     }

@@ -15,7 +15,7 @@ use crate::{
     Trees, line,
 };
 
-const MEANS: Means = Means { may_start: true, has_verify: true };
+const MEANS: Means = Means { may_start: true, has_verify: true, caps_cost: |_| true };
 
 struct Dice(fastrand::Rng);
 
@@ -115,6 +115,7 @@ impl World {
     fn begin_leg(&mut self, retry_failed: bool) {
         let (wait, trees) = (self.dice.one_in(2), BTreeMap::new());
         self.record(Event::LegStarted {
+            images: BTreeMap::new(),
             verify_cmd: None,
             budget_usd: None,
             concurrency: None,
@@ -200,6 +201,7 @@ impl World {
                     (roll > 12).then(|| Finding::new(Rule::ToolAdded, "", "")).into_iter().collect();
                 let trees = Trees::default();
                 Ending::Checked {
+                    foreign: Vec::new(),
                     checked: Box::new(Checked { command, findings, ..Checked::default() }),
                     root: self.run.site.place("/repo".as_ref()),
                     trees,
@@ -285,7 +287,11 @@ impl World {
                     self.now = self.now.checked_add(SignedDuration::from_mins(1)).unwrap()
                 }
                 _ => {
-                    return self.record(Event::LegEnded { status: Status::Finished, trees: BTreeMap::new() });
+                    return self.record(Event::LegEnded {
+                        status: Status::Finished,
+                        trees: BTreeMap::new(),
+                        images: BTreeMap::new(),
+                    });
                 }
             }
         }

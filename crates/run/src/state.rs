@@ -33,12 +33,15 @@ pub struct State {
     /// Whether a call that ran its course reported no cost, after which no budget can be kept.
     pub(crate) unpriced: bool,
     pub(crate) budget_usd: Option<f64>,
+    pub(crate) dearest_usd: f64,
     pub(crate) width: usize,
     pub(crate) until: Option<String>,
     /// Changes to host configuration that a person approved.
     pub(crate) hosts: Arc<Hosts>,
     /// The latest check of each folder, by its top.
     pub(crate) checks: BTreeMap<Place, (usize, Trees)>,
+    /// What somebody else edited during a check: its folder, the tree that it saw, and the files.
+    pub(crate) foreign: Vec<(Place, String, Vec<String>)>,
     pub(crate) agent_windows: Vec<[Timestamp; 2]>,
     /// When steps were at work. An edit at any other time is somebody else's.
     pub(crate) busy: Vec<[Timestamp; 2]>,
@@ -57,6 +60,8 @@ pub struct State {
 pub struct Stretch {
     pub from: BTreeMap<Place, String>,
     pub to: Option<BTreeMap<Place, String>>,
+    /// The bytes on disk at both ends.
+    pub images: [BTreeMap<Place, String>; 2],
     pub(crate) span: [Timestamp; 2],
 }
 
@@ -139,6 +144,27 @@ impl State {
         };
         self.stretches.iter().any(|stretch| (stretch.span[0]..stretch.span[1]).contains(&time))
             && !self.busy.iter().any(near)
+    }
+
+    /// For each check of `root` during which somebody else edited files, its tree and those files.
+    pub fn foreign_edits(&self, root: &Place) -> impl Iterator<Item = (&str, &[String])> {
+        self.foreign
+            .iter()
+            .filter(move |(place, ..)| place == root)
+            .map(|(_, tree, files)| (&**tree, &**files))
+    }
+
+    /// For each folder, the pairs of trees between which the person did work that is in no commit:
+    /// before the run, and between its legs.
+    pub(crate) fn uncommitted(&self) -> BTreeMap<Place, Vec<[String; 2]>> {
+        let pairs = |(root, base): (&Place, &Trees)| {
+            let between = self.stretches.windows(2).filter_map(|pair| {
+                Some([pair[0].to.as_ref()?.get(root)?.clone(), pair[1].from.get(root)?.clone()])
+            });
+            let before = [base.committed.clone()?, base.work.clone()];
+            Some((root.clone(), [before].into_iter().chain(between).collect()))
+        };
+        self.launch.bases.iter().filter_map(pairs).collect()
     }
 
     /// The latest trees that a check saw of the folder at `root`.

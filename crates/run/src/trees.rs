@@ -22,6 +22,12 @@ pub struct Trees {
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(with = "Option<String>")]
     pub ignored_at: Option<Timestamp>,
+    /// What git would not add to `disk`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unread: Vec<String>,
+    /// The tree of `HEAD` at the start, in a repository of the person's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub committed: Option<String>,
 }
 
 impl Trees {

@@ -58,6 +58,14 @@ pub fn shows_openapi(text: &str) -> bool {
     regex!(r#"(?-u)\b(openapi|swagger)["']?\s*:\s*["']?[23]\."#).is_match(text)
 }
 
+/// Whether a data file has a key without which it holds no tool, or an escape that could spell one.
+pub fn has_tool_key(text: &str) -> bool {
+    regex!(
+        r#"(?i-u)(input_?schema|parameters|hint|functions?|declarations|tools|openapi|swagger|wildcard)["']?\s*[:=.\]]|\\(u00|U000000|x)[4-7]"#
+    )
+    .is_match(text)
+}
+
 pub fn mentions_tools(text: &str) -> bool {
     regex!("(?i-u)tool|mcp").is_match(text)
 }

@@ -21,6 +21,10 @@ pub static ADAPTER: Adapter = Adapter {
     tested_version: "2.1.358",
     login: "claude auth login",
     keys: &["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"],
+    credentials: "ANTHROPIC_CUSTOM_HEADERS ANTHROPIC_FOUNDRY_API_KEY ANTHROPIC_FOUNDRY_AUTH_TOKEN \
+        ANTHROPIC_AWS_API_KEY ANTHROPIC_IDENTITY_TOKEN AWS_BEARER_TOKEN_BEDROCK \
+        CLAUDE_CODE_OAUTH_REFRESH_TOKEN",
+    caps_cost: true,
     markers: &["CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT"],
     uninherited: &["CLAUDE_CODE_SSE_PORT"],
     instructions: Some("CLAUDE.md"),

@@ -18,7 +18,9 @@ pub static ADAPTER: Adapter = Adapter {
     install: "npm install -g @openai/codex",
     tested_version: "0.177.3",
     login: "codex login",
-    keys: &["CODEX_API_KEY"],
+    keys: &["CODEX_API_KEY", "CODEX_ACCESS_TOKEN"],
+    credentials: "AZURE_OPENAI_API_KEY AZURE_OPENAI_AD_TOKEN OPENAI_API_KEY OPENAI_IDENTITY_TOKEN",
+    caps_cost: false,
     markers: &["CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED", "CODEX_THREAD_ID"],
     uninherited: &[],
     instructions: None,
@@ -66,6 +68,7 @@ fn prepare(call: &Call<'_>, job: &mut Job) -> io::Result<()> {
         let untrusted: Vec<_> = folders
             .map(|folder| format!("{}={{trust_level=\"untrusted\"}}", json!(folder.to_string_lossy())))
             .collect();
+        let held = Vec::from_iter(call.env.secrets().iter().filter(|name| call.env.get(name).is_some()));
         let roots = json!([call.root.to_string_lossy()]);
         for setting in [
             &format!("projects={{{}}}", untrusted.join(",")),
@@ -75,7 +78,7 @@ fn prepare(call: &Call<'_>, job: &mut Job) -> io::Result<()> {
             "sandbox_workspace_write.network_access=false",
             "web_search=\"disabled\"",
             "project_doc_max_bytes=0",
-            &format!("shell_environment_policy.exclude={}", json!(call.env.secrets())),
+            &format!("shell_environment_policy.exclude={}", json!(held)),
         ] {
             args(job, &["-c", setting]);
         }

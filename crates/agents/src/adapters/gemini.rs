@@ -20,6 +20,8 @@ pub static ADAPTER: Adapter = Adapter {
     tested_version: "0.72.0",
     login: "gemini",
     keys: &["GEMINI_API_KEY", "GOOGLE_API_KEY"],
+    credentials: "GEMINI_CLI_CUSTOM_HEADERS GOOGLE_CLOUD_ACCESS_TOKEN",
+    caps_cost: false,
     markers: &["GEMINI_CLI"],
     uninherited: &[],
     instructions: None,
@@ -94,11 +96,13 @@ fn policy(call: &Call<'_>) -> String {
         }
     }
     for pattern in call.shell_patterns().filter(|_| !call.only_reads()) {
-        // Gemini matches this against the command as it stands in JSON, closing quote included.
-        let parts: Vec<_> =
-            pattern.replace(":*", "*").replace(" *", "*").split('*').map(regex::escape).collect();
-        let condition = format!("commandRegex = {}", json!(format!("{}\"", parts.join(".*"))));
-        policy += &rule(json!("run_shell_command"), &condition, "allow", 950);
+        // Gemini refuses a group that holds a repetition, so the bare command is a rule of its own.
+        for pattern in [Some(&*pattern), pattern.strip_suffix(" *")].into_iter().flatten() {
+            // It is matched against the command as it stands in JSON, closing quote included.
+            let parts = Vec::from_iter(json!(pattern).to_string()[1..].split('*').map(regex::escape));
+            let condition = format!("commandRegex = {}", json!(parts.join(".*")));
+            policy += &rule(json!("run_shell_command"), &condition, "allow", 950);
+        }
     }
     policy
 }

@@ -21,6 +21,9 @@ pub static ADAPTER: Adapter = Adapter {
     tested_version: "1.19.5",
     login: "opencode providers login",
     keys: &["ANTHROPIC_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"],
+    // The variable of each provider in the catalogue that the tested version carries.
+    credentials: include_str!("opencode-keys.txt"),
+    caps_cost: false,
     markers: &["OPENCODE"],
     uninherited: &[],
     instructions: None,
@@ -82,8 +85,9 @@ fn permissions(call: &Call<'_>) -> String {
     }
     let commands = call
         .shell_patterns()
-        .filter(|_| !call.only_reads())
-        .map(|pattern| allow(&pattern.replace(":*", " *")));
+        // To OpenCode `?` is any character and `\` is `/`, with no escape, so such a rule would be wider.
+        .filter(|pattern| !call.only_reads() && !pattern.contains(['?', '\\']))
+        .map(|pattern| allow(&pattern));
     let commands: Vec<_> =
         [deny("*")].into_iter().chain(commands.filter(|(pattern, _)| !pattern.is_empty())).collect();
     if commands.len() > 1 {

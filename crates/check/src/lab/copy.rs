@@ -11,18 +11,18 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use proofrun_git::{Entry, Git, Mode, Repo, Side};
+use proofrun_git::{Delta, Entry, Git, Mode, Repo, Side};
 use proofrun_lang::paths::folder_of;
 use proofrun_lang::toolings;
-use proofrun_process::create_private_dir;
+use proofrun_process::{create_private_dir, remove};
 
-use super::mirror::{Mirror, remove};
+use super::mirror::Mirror;
 use super::relocate::Relocation;
 use super::site::Site;
 use crate::ignored::Kind;
 use crate::overlay::Overlay;
 use crate::reading::Version;
-use crate::request::Result;
+use crate::request::{Error, Result};
 
 pub struct Copy {
     /// Holds the tree, and beside it the wires, the hooks and the index.
@@ -39,9 +39,17 @@ pub struct Copy {
 }
 
 impl Copy {
+    /// A copy that cannot be used as it was left is made again.
     pub fn open(site: &Site, number: usize) -> Result<Self> {
-        let repo = site.request.repo;
         let home = site.home.join(format!("copy-{number}"));
+        Self::open_at(site, home.clone()).or_else(|_| {
+            remove(&home)?;
+            Self::open_at(site, home)
+        })
+    }
+
+    fn open_at(site: &Site, home: PathBuf) -> Result<Self> {
+        let repo = site.request.repo;
         let root = home.join("tree").join(&site.name);
         let git_dir = root.join(".git");
         for stale in [&git_dir, &home.join("index.lock")] {
@@ -51,7 +59,7 @@ impl Copy {
         let format = repo.git(["rev-parse", "--show-object-format"]).text()?;
         let init = Git::new(&root, ["init", "--quiet", "--template=", &format!("--object-format={format}")]);
         init.env("GIT_DEFAULT_REF_FORMAT", "files").text()?;
-        let objects = repo.common_dir().join("objects");
+        let objects = repo.objects();
         fs::write(git_dir.join("objects/info/alternates"), objects.as_os_str().as_bytes())?;
         let refs =
             ["for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes", "refs/tags"];
@@ -63,7 +71,7 @@ impl Copy {
         if let Some(id) = repo.resolve("HEAD")? {
             fs::write(git_dir.join("HEAD"), format!("{id}\n"))?;
             // Work that the person has not committed stays so, for a command that asks what changed.
-            if !site.request.head_is_working_tree || repo.tree_of(&id)? == site.request.head {
+            if site.request.working.is_none() || repo.tree_of(&id)? == site.request.head {
                 commit = Some((id.clone(), repo.git(["cat-file", "commit", &id]).bytes()?));
             }
         }
@@ -107,6 +115,24 @@ impl Copy {
     /// Makes the copy hold `overlay`, as if it were committed. Only files that differ are written,
     /// so builds stay incremental.
     pub fn lay(&mut self, site: &Site, overlay: &Overlay) -> Result<()> {
+        match self.lay_over(site, overlay) {
+            done @ (Ok(()) | Err(Error::Stopped)) => done,
+            // The last run left it damaged or read-only. The hooks beside it are this trial's.
+            Err(_) => {
+                ["tree", "index"].iter().try_for_each(|name| remove(&self.home.join(name)))?;
+                *self = Self::open_at(site, self.home.clone())?;
+                self.lay_over(site, overlay)
+            }
+        }
+    }
+
+    /// How the files differ from the head, after a run on it.
+    pub fn edits(&self, site: &Site) -> Result<Vec<Delta>> {
+        self.git(site, &["-c", "core.safecrlf=false", "add", "--all", "--ignore-errors"]).answer()?;
+        Ok(self.own.diff(site.request.head, &self.git(site, &["write-tree"]).text()?)?)
+    }
+
+    fn lay_over(&mut self, site: &Site, overlay: &Overlay) -> Result<()> {
         let (tree, git_dir) = (self.tree(site, overlay)?, self.root.join(".git"));
         let edited = self.git(site, &["diff-index", "--cached", "--name-only", "-z", &tree]).fields();
         // The index of an earlier check may name objects that are gone, and then all has to go.

@@ -11,6 +11,7 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use proofrun_lang::toolings;
+use proofrun_process::remove;
 
 use super::relocate::Relocation;
 use crate::ignored::Kind;
@@ -109,14 +110,5 @@ impl<'a> Mirror<'a> {
             _ => drop(fs::copy(&from, &to)?),
         }
         File::open(&to)?.set_modified(time)
-    }
-}
-
-/// Removes whatever is at `path`, if anything. A link is removed and not followed.
-pub fn remove(path: &Path) -> io::Result<()> {
-    match path.symlink_metadata() {
-        Ok(found) if found.is_dir() => fs::remove_dir_all(path),
-        Ok(_) => fs::remove_file(path),
-        Err(_) => Ok(()),
     }
 }

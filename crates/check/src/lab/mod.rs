@@ -23,6 +23,7 @@ pub use self::kept::Kept;
 use self::run::Run;
 use self::site::Site;
 use crate::inquiry::{Judgement, judge, plan};
+use crate::meanwhile::Rehearsal;
 use crate::reading::Reading;
 use crate::request::{Request, Result, Verify};
 use crate::trial::{Cause, Done, Outcome, Start, Trial};
@@ -70,6 +71,12 @@ impl<'a> Lab<'a> {
         let run = Run::new(&self.site, &self.copies[0], self.reading, self.verify, trial, &self.salt)?;
         run.lay(&self.site, &mut self.copies[0])?;
         self.verify.record(self.site.request.runner, &run.job, self.site.request.head)
+    }
+
+    /// What the command edits in a copy, if it ends there with `exit`.
+    pub fn rehearse(&mut self, exit: i32) -> Result<Rehearsal> {
+        let (run, _) = self.verify()?;
+        (run.exit == Some(exit)).then(|| self.copies[0].edits(&self.site)).transpose()
     }
 
     /// Runs trials until the plan has no more or the budget is spent. The verify run `took` so long.

@@ -9,11 +9,10 @@ use proofrun_git::Side;
 use proofrun_lang::planting::SWITCH;
 use proofrun_lang::tooling::{Steering, Variables};
 use proofrun_lang::{read_results, toolings};
-use proofrun_process::{Ended, Exit, Job, create_private_dir, opened_during};
+use proofrun_process::{Ended, Exit, Job, create_private_dir, opened_during, remove};
 use proofrun_receipt::trials::Unusable;
 
 use super::copy::Copy;
-use super::mirror::remove;
 use super::site::Site;
 use crate::overlay::{Overlay, overlay};
 use crate::reading::Reading;

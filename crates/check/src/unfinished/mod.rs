@@ -2,6 +2,7 @@
 //! review, so each is narrow: it must be rare in honest work.
 
 mod added;
+pub mod conflict_markers;
 mod dependency_undeclared;
 mod hollowness;
 mod never_called;

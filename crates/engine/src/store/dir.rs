@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use jiff::Timestamp;
 use proofrun_git::Repo;
 use proofrun_process::{Lock, STDOUT, create_private_dir, write_atomically};
-use proofrun_receipt::{RunSummary, Status};
+use proofrun_receipt::{RunSummary, Status, digest};
 use proofrun_report::receipt_of;
 use proofrun_run::{Answer, Run};
 use serde::{Deserialize, Serialize};
@@ -79,16 +79,26 @@ impl RunDir {
         logs
     }
 
-    /// The repository that holds the run's trees of the folder `root`.
-    pub fn repo(&self, root: &Path) -> Result<Repo> {
-        match Repo::discover(root)? {
-            Some(repo) if repo.root() == root && !self.private_git(root).exists() => Ok(repo),
-            _ => Ok(Repo::private(root, &self.private_git(root))?),
-        }
+    pub(crate) fn id(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
-    fn private_git(&self, root: &Path) -> PathBuf {
-        self.path.join("git").join(proofrun_receipt::digest(root.as_os_str().as_encoded_bytes()))
+    /// The state folder.
+    pub(crate) fn home(&self) -> &Path {
+        self.path.ancestors().nth(2).unwrap_or(&self.path)
+    }
+
+    /// The folder `root`, with the run's own store for its trees. All worktrees of a repository share one.
+    pub fn repo(&self, root: &Path) -> Result<Repo> {
+        let own =
+            |kind: &str, of: &Path| self.path.join(kind).join(digest(of.as_os_str().as_encoded_bytes()));
+        match Repo::discover(root)? {
+            Some(repo) if repo.root() == root && !own("git", root).exists() => {
+                let store = own("objects", repo.common_dir());
+                Ok(repo.with_store(&store)?)
+            }
+            _ => Ok(Repo::private(root, &own("git", root))?),
+        }
     }
 
     /// Whether an engine holds the run now.

@@ -12,10 +12,13 @@ use proofrun_run::{Answer, Damage, Event, Launch, Record, Run, Site};
 use super::dir::{RunDir, entries, write_json};
 use super::journal::Journal;
 use crate::error::{Error, Result, at};
+use crate::turn::Turn;
 
 pub struct Held {
     pub dir: RunDir,
     pub run: Run,
+    /// The turns of the folders that it edits in place, while it has them.
+    pub(crate) turns: Option<Vec<Turn>>,
     journal: Journal,
     _lock: Lock,
 }
@@ -23,7 +26,7 @@ pub struct Held {
 impl Held {
     fn open(dir: RunDir, lock: Lock) -> Result<Self> {
         let (run, length) = dir.tail().finish()?;
-        Ok(Self { journal: Journal::open(&dir.journal(), length)?, dir, run, _lock: lock })
+        Ok(Self { journal: Journal::open(&dir.journal(), length)?, dir, run, turns: None, _lock: lock })
     }
 
     /// Writes the first record in `draft` and moves it to `dir`, so that no listed run is without one.

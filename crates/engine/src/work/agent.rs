@@ -46,7 +46,7 @@ impl Task<'_> {
                 .as_deref()
                 .or(launch.model.as_deref().filter(|_| Some(runtime.name()) == launch.runtime.as_deref())),
             session: session.map(|(id, _)| id.as_str()),
-            budget_usd: [agent.budget_usd, order.budget_left].into_iter().flatten().min_by(f64::total_cmp),
+            budget_usd: [agent.budget_usd, order.reserved_usd].into_iter().flatten().min_by(f64::total_cmp),
             root: &place.root,
             user_config: launch.user_config,
             saved_login: launch.saved_login,
@@ -61,7 +61,7 @@ impl Task<'_> {
         let mut job = Job::new(&self.folder(), Vec::new(), &place.cwd, timeout, call.access());
         job.stdin = Some(self.prompt(agent, place, session.is_some())?);
         job.idle_timeout = order.node.idle_timeout;
-        self.enlist(&mut job);
+        self.enlist(&mut job, place.lane.as_ref());
         runtime.prepare(&call, &mut job)?;
         let ended = self.host.runner.run(&job)?;
 

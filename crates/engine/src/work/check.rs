@@ -3,7 +3,7 @@
 use std::time::SystemTime;
 
 use jiff::Timestamp;
-use proofrun_check::{Options, Request, Verify};
+use proofrun_check::{Aftermath, Options, Request, Verify};
 use proofrun_git::Repo;
 use proofrun_graph::{Kind, Ship, When};
 use proofrun_receipt::node::{Delivery, Obstacle};
@@ -12,7 +12,8 @@ use proofrun_run::{Ending, Trees, VERIFY_TIMEOUT};
 use serde::Deserialize;
 
 use super::task::{Done, Fault, Task, Workplace};
-use crate::trees::look;
+use crate::lane::Lane;
+use crate::trees::{look, snapshot_of};
 
 impl Task<'_> {
     /// The repository of a place, the tree that the run's change starts from, and the trees now.
@@ -31,7 +32,11 @@ impl Task<'_> {
             let fork =
                 target.map(|target| lane.repo.git(["merge-base", &target, "HEAD"]).answer()).transpose()?;
             let start = fork.flatten().or(launch.commit.clone()).ok_or(Obstacle::NoStartCommit)?;
-            return Ok((lane.repo.clone(), lane.repo.tree_of(&start)?, look(&lane.repo, &lane.since)?));
+            return Ok((
+                lane.snapshots.clone(),
+                lane.repo.tree_of(&start)?,
+                look(&lane.snapshots, &lane.since)?,
+            ));
         }
         let base = self.base(&place.root).ok_or_else(|| Obstacle::NoSnapshot(place.root.clone()))?;
         let repo = self.dir.repo(&place.root)?;
@@ -80,7 +85,7 @@ impl Task<'_> {
             let detail = Some(proofrun_report::delivery(Delivery::NothingChanged));
             return Ok(Ending::Passed { basis: Basis::ExitOnly, detail });
         }
-        repo.keep(&launch.id, &now.work)?;
+        repo.keep(&now.work)?;
         let verify = self.verify_command()?;
         let mut findings = self.unseen_hosts(place, &repo, &base, &now.work)?;
         if let (Some(first), Some(now), None) = (&launch.commands.verify, &verify, &order.node.verify)
@@ -94,12 +99,22 @@ impl Task<'_> {
         let time = |at: &Timestamp| SystemTime::try_from(*at).map_err(Fault::quoting);
         let windows = order.agent_windows.iter().map(|[from, to]| Ok((time(from)?, time(to)?)));
         let windows = windows.collect::<Done<Vec<_>>>()?;
-        let checked = proofrun_check::check(&Request {
+        // A branch is judged by the policy that its base has now.
+        let target = launch.branch.as_ref().filter(|_| place.lane.is_some());
+        let tip = target
+            .map(|branch| repo.resolve(&format!("refs/heads/{branch}^{{tree}}")))
+            .transpose()?
+            .flatten();
+        let root = order.site.place(&place.root);
+        let (checked, aftermath) = proofrun_check::check(&Request {
             repo: &repo,
             folder: &place.cwd,
             base: &base,
             head: &now.work,
-            head_is_working_tree: true,
+            policy: tip.as_ref().unwrap_or(&base),
+            working: Some(&snapshot_of(&now)),
+            uncommitted: order.uncommitted.get(&root).map_or(&[], Vec::as_slice),
+            own_build: place.lane.as_ref().map(Lane::own_build).as_deref(),
             build_evidence: launch.build_evidence.as_ref(),
             verify: verify.as_ref(),
             options: &options,
@@ -112,11 +127,13 @@ impl Task<'_> {
             cache: &self.host.cache,
             progress: &|activity| (self.progress)(&proofrun_report::activity(activity)),
         })?;
-        let disk = if verify.is_some() { repo.snapshot()? } else { now.disk.clone() };
-        repo.keep(&launch.id, &disk)?;
+        let Aftermath { disk, foreign } =
+            aftermath.unwrap_or(Aftermath { disk: now.disk.clone(), foreign: Vec::new() });
+        repo.keep(&disk)?;
         Ok(Ending::Checked {
             checked: Box::new(proofrun_report::worded(checked)),
-            root: order.site.place(&place.root),
+            root,
+            foreign,
             trees: Trees { disk, ..now },
         })
     }

@@ -46,13 +46,20 @@ pub(super) fn last_line(output: &str) -> Option<String> {
 
 impl Task<'_> {
     /// The job for a command template, and the command's name for messages.
-    fn shell_job(&self, folder: &Path, command: &str, cwd: &Path, timeout: Duration) -> Done<(Job, String)> {
+    fn shell_job(
+        &self,
+        folder: &Path,
+        command: &str,
+        cwd: &Path,
+        timeout: Duration,
+        place: &Workplace<'_>,
+    ) -> Done<(Job, String)> {
         let script = self.script(command)?;
         let env = &self.host.env;
         // A graph's command is the person's own, and may well deploy or install.
         let access = Access::without_secrets(env, Writes::Anywhere, Network::Open);
         let mut job = Job::new(folder, env.shell(&script.text), cwd, timeout, access);
-        self.enlist(&mut job);
+        self.enlist(&mut job, place.lane.as_ref());
         let name = if script.env.is_empty() { &script.text } else { command }.to_owned();
         script.env.into_iter().for_each(|(variable, value)| job.set(variable, value));
         Ok((job, name))
@@ -60,8 +67,13 @@ impl Task<'_> {
 
     pub(super) fn run_command(&self, command: &str, place: &Workplace<'_>) -> Done {
         let node = &self.order.node;
-        let (mut job, name) =
-            self.shell_job(&self.folder(), command, &place.cwd, node.timeout.unwrap_or(DEFAULT_TIMEOUT))?;
+        let (mut job, name) = self.shell_job(
+            &self.folder(),
+            command,
+            &place.cwd,
+            node.timeout.unwrap_or(DEFAULT_TIMEOUT),
+            place,
+        )?;
         job.idle_timeout = node.idle_timeout;
         let exit = self.host.runner.run(&job)?.exit;
         self.keep_work(place)?;
@@ -77,7 +89,7 @@ impl Task<'_> {
         };
         let folder = self.folder().join(format!("verify-{}", self.order.line));
         let (job, name) =
-            self.shell_job(&folder, &verify.command, &cwd, verify.timeout.unwrap_or(VERIFY_TIMEOUT))?;
+            self.shell_job(&folder, &verify.command, &cwd, verify.timeout.unwrap_or(VERIFY_TIMEOUT), place)?;
         let exit = self.host.runner.run(&job)?.exit;
         judge(
             &job,

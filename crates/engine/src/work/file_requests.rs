@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use proofrun_git::Repo;
+use proofrun_git::{Found, Repo, Rewrite};
 use proofrun_receipt::node::{AgentFault, Objection};
 use serde::Deserialize;
 
@@ -39,10 +39,12 @@ pub(super) fn carry_out(
         Ok(request) => request,
         Err(error) => return Ok(Err(AgentFault::FilesUnread { label: LABEL, error: error.to_string() })),
     };
-    // Once begun, a repeat after a crash only finishes what is left.
+    let repo = repo()?;
+    let _lock = repo.lock()?;
+    repo.recover()?;
+    // Once begun, a repeat after a crash finds all of it done, or none.
     let begun = attempt.join("files-begun");
     if !begun.exists() {
-        let repo = repo()?;
         let sources = request.delete.iter().chain(request.moves.keys()).map(|path| (path, true));
         for (path, exists) in sources.chain(request.moves.values().map(|path| (path, false))) {
             if let Some(why) = objection(&repo, &cwd.join(path), exists)? {
@@ -51,17 +53,36 @@ pub(super) fn carry_out(
         }
         fs::write(&begun, "")?;
     }
-    let present = |path: &PathBuf| path.symlink_metadata().is_ok();
-    let done = || -> std::io::Result<()> {
-        for (from, to) in request.moves.iter().map(|(from, to)| (cwd.join(from), cwd.join(to))) {
-            if present(&from) && !present(&to) {
-                fs::create_dir_all(to.parent().unwrap_or(cwd))?;
-                fs::rename(from, to)?;
+    let find = |path: &PathBuf, store| -> Result<_> {
+        let inside = cwd.join(path).strip_prefix(repo.root()).map(|it| it.iter().collect::<PathBuf>());
+        Ok(repo.find(inside, store)?.pop())
+    };
+    let mut edits = BTreeMap::new();
+    for (from, to) in request
+        .moves
+        .iter()
+        .map(|(from, to)| (from, Some(to)))
+        .chain(request.delete.iter().map(|it| (it, None)))
+    {
+        let Some(from) = find(from, to.is_some())?.filter(Found::exists) else { continue };
+        if let Some(to) = to.map(|to| find(to, false)).transpose()?.flatten() {
+            let (name, is_free) = (to.path.display().to_string(), !to.exists() && from.version.is_some());
+            if !is_free || edits.insert(to.path.clone(), (to, from.version.clone())).is_some() {
+                return Ok(Err(AgentFault::FileRefused(name, Objection::Exists)));
             }
         }
-        request.delete.iter().map(|path| cwd.join(path)).filter(present).try_for_each(fs::remove_file)
-    };
-    Ok(done().map_err(|error| AgentFault::FilesFailed(error.to_string())))
+        edits.insert(from.path.clone(), (from, None));
+    }
+    match Rewrite::new(
+        &repo,
+        edits.into_values().collect(),
+        &attempt.join(format!("removed-{}", std::process::id())),
+    )
+    .run()
+    {
+        Err(error @ proofrun_git::Error::InTheWay(_)) => Ok(Err(AgentFault::FilesFailed(error.to_string()))),
+        done => Ok(Ok(done?)),
+    }
 }
 
 /// Why `path` may not be touched. `exists` says whether it should be there already.

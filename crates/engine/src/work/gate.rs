@@ -1,5 +1,6 @@
 //! Asking a person, and seeing that their approval still fits before acting on it.
 
+use proofrun_git::Shape;
 use proofrun_graph::Kind;
 use proofrun_receipt::node::{Lapse, Obstacle};
 use proofrun_receipt::{Basis, clip};
@@ -23,7 +24,9 @@ impl Task<'_> {
         }
         let (repo, base, now) = self.change(place)?;
         if let Some(receipt) = &self.receipt {
-            message += &format!("\n{}\n{}", repo.diffstat(&base, &now.work)?, once_approved(receipt));
+            let files = repo.patch(&base, &now.work, Shape::Summary)?;
+            message +=
+                &format!("\n{}\n{}", String::from_utf8_lossy(&files).trim_end(), once_approved(receipt));
         }
         Ok(Ending::Asks { message: clip(&message, MOST_ASKED).into(), tree: Some(now.work) })
     }

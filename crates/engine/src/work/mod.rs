@@ -8,6 +8,7 @@ mod ending;
 mod file_requests;
 mod gate;
 mod judge;
+mod merge;
 mod prompt;
 mod ship;
 mod task;

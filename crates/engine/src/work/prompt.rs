@@ -101,7 +101,11 @@ impl Task<'_> {
             if let Some(change) =
                 receipt.checked.change.as_ref().filter(|_| self.checked_trees(&place.root).is_some())
             {
-                let patch = self.dir.repo(&place.root)?.patch(&change.base, &change.head)?;
+                let patch = self.dir.repo(&place.root)?.patch(
+                    &change.base,
+                    &change.head,
+                    proofrun_git::Shape::Readable,
+                )?;
                 task += &quoted("The change:", &String::from_utf8_lossy(&patch));
             }
         }

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use proofrun_git::Git;
 use proofrun_graph::Ship;
 use proofrun_process::{Access, Job, Network, STDERR, Writes, create_private_dir, tail};
 use proofrun_receipt::node::{Delivery, Lapse, Obstacle};
@@ -10,6 +9,7 @@ use proofrun_receipt::{Basis, clip};
 use proofrun_report::{delivery, reason};
 use proofrun_run::Ending;
 
+use super::merge::Merge;
 use super::task::{Done, Task};
 use crate::lane::Lane;
 
@@ -26,19 +26,58 @@ impl Task<'_> {
                     self.order.guards.first().map_or(&self.order.node.id, |guard| &guard.check).clone();
                 return Ok(Ending::Stale { check, reason: reason(Lapse::BaseMoved) });
             }
+            let target = || Done::Ok(format!("refs/heads/{}", self.target()?));
             match ship {
-                Ship::Branch => break Delivery::Left { branch: lane.branch.clone() },
-                Ship::Pr => break self.open_pull_request(lane, &commit)?,
-                Ship::Merge if self.fast_forward(lane, &commit)? => {
-                    break Delivery::Merged { branch: self.target()?.into() };
+                Ship::Branch => {
+                    self.squash(lane, &commit, None)?;
+                    break Delivery::Left { branch: lane.branch.clone() };
                 }
-                Ship::Merge => lane.merge(&format!("refs/heads/{}", self.target()?), self.target()?)?,
+                Ship::Pr => {
+                    let pushed = format!("refs/remotes/origin/{}", lane.branch);
+                    break self.open_pull_request(lane, &self.squash(lane, &commit, Some(&pushed))?)?;
+                }
+                Ship::Merge => match self.merge(lane, &self.squash(lane, &commit, Some(&target()?))?)? {
+                    Merge::Done => break Delivery::Merged { branch: self.target()?.into() },
+                    Merge::Behind => lane.merge(&target()?, self.target()?)?,
+                    Merge::Busy(why) => {
+                        return Ok(Ending::Asks { message: reason(why), tree: self.order.tree.clone() });
+                    }
+                },
             }
         };
         Ok(Ending::Passed { basis: Basis::Approved, detail: Some(delivery(detail)) })
     }
 
-    fn target(&self) -> Done<&str> {
+    /// Makes the worktree's work one commit, so that no tree but the checked one is shipped. Its parent
+    /// is the latest commit that it shares with `shipped`, or else the one that the run began on.
+    fn squash(&self, lane: &Lane<'_>, commit: &str, shipped: Option<&str>) -> Done<String> {
+        let repo = &lane.repo;
+        let shipped = shipped.map(|name| repo.resolve(name)).transpose()?.flatten();
+        let fork = shipped.map(|shipped| repo.git(["merge-base", &shipped, commit]).answer()).transpose()?;
+        let parent = fork.flatten().or(self.order.launch.commit.clone()).ok_or(Obstacle::NoStartCommit)?;
+        let (tree, message) = (repo.tree_of(commit)?, lane.message(&self.order.node.id).replace('\0', ""));
+        let signs =
+            repo.git(["config", "--type=bool", "--default=false", "commit.gpgSign"]).text()? == "true";
+        let text = repo.git(["cat-file", "commit", commit]).text()?;
+        let headers = || text.lines().take_while(|line| !line.is_empty());
+        let is_ready = headers().filter_map(|line| line.strip_prefix("parent ")).eq([&*parent])
+            && (!signs || headers().any(|line| line.starts_with("gpgsig")));
+        let squashed = if repo.tree_of(&parent)? == tree {
+            parent
+        } else if is_ready {
+            commit.to_owned()
+        } else if signs {
+            // As a job it has a time limit, and no terminal on which to wait for a passphrase.
+            let sign = ["git", "commit-tree", "-S", "-p", &parent, "-m", &message, &tree];
+            self.deliver(&format!("sign-{commit}"), "signing the commit", &sign, lane)??.trim().to_owned()
+        } else {
+            repo.commit(&tree, &[&parent], &message)?
+        };
+        lane.replace_head(&squashed)?;
+        Ok(squashed)
+    }
+
+    pub(super) fn target(&self) -> Done<&str> {
         Ok(self.order.launch.branch.as_deref().ok_or(Obstacle::NoBranch)?)
     }
 
@@ -52,33 +91,16 @@ impl Task<'_> {
         Ok(!repo.is_ancestor(start, &fork)? && repo.tree_of(&fork)? != checked.base)
     }
 
-    /// Moves the target branch to `commit`, unless it has moved on by itself. Where it is checked
-    /// out, git updates only the files that differ, and refuses if one of those has uncommitted work.
-    fn fast_forward(&self, lane: &Lane<'_>, commit: &str) -> Done<bool> {
-        let (repo, target) = (&lane.repo, self.target()?);
-        let (_lock, name) = (repo.lock()?, format!("refs/heads/{target}"));
-        let tip = repo.resolve(&name)?.ok_or_else(|| Obstacle::BranchGone(target.into()))?;
-        if repo.is_ancestor(commit, &tip)? {
-            return Ok(true);
-        }
-        if !repo.is_ancestor(&tip, commit)? {
-            return Ok(false);
-        }
-        match repo.checkout_of(target)? {
-            Some(checkout) => Git::new(
-                &checkout,
-                ["merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", commit],
-            ),
-            None => repo.git(["update-ref", &name, commit, &tip]),
-        }
-        .text()?;
-        Ok(true)
-    }
-
     /// `gh` itself refuses a second pull request for a branch, which covers a job that was lost.
     fn open_pull_request(&self, lane: &Lane<'_>, commit: &str) -> Done<Delivery> {
         let refspec = format!("{commit}:refs/heads/{}", lane.branch);
         let push = ["git", "-c", "core.hooksPath=/dev/null", "push", "--quiet", "origin", &refspec];
+        // LFS uploads from a hook, and none is run.
+        if lane.repo.git(["config", "filter.lfs.clean"]).answer()?.is_some()
+            && !lane.repo.git(["ls-files", "--", ":(attr:filter=lfs)"]).bytes()?.is_empty()
+        {
+            self.deliver("lfs", "git lfs push", &["git", "lfs", "push", "origin", &lane.branch], lane)??;
+        }
         self.deliver("push", "git push", &push, lane)??;
         let body = self.folder().join(format!("body-{}.md", self.order.line));
         std::fs::write(&body, self.receipt.as_ref().map(proofrun_report::markdown).unwrap_or_default())?;
@@ -119,7 +141,7 @@ impl Task<'_> {
         let access =
             Access::without_secrets(&self.host.env, Writes::within(lane.repo.common_dir()), Network::Open);
         let mut job = Job::new(&folder, argv, lane.repo.root(), TIMEOUT, access);
-        self.enlist(&mut job);
+        self.enlist(&mut job, None);
         (job.stop_file, job.separate_stderr) = (None, true);
         let exit = self.host.runner.run(&job)?.exit;
         if exit.code() == Some(0) {

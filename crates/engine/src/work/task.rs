@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use proofrun_check::Error as Check;
+use proofrun_git::Error as Git;
 use proofrun_graph::{Script, Token, TokenKind, expand, script};
 use proofrun_process::{Job, head};
 use proofrun_receipt::Receipt;
@@ -52,10 +54,11 @@ impl From<Obstacle> for Fault {
 impl<E: Into<Error>> From<E> for Fault {
     fn from(error: E) -> Self {
         match error.into() {
-            Error::Check(proofrun_check::Error::Stopped) => Self::Stopped,
-            error @ (Error::Io(_) | Error::File { .. } | Error::Check(proofrun_check::Error::Io(_))) => {
-                Self::Engine(error)
-            }
+            Error::Check(Check::Stopped) => Self::Stopped,
+            error @ (Error::Io(_)
+            | Error::File { .. }
+            | Error::Git(Git::Io(_) | Git::File { .. })
+            | Error::Check(Check::Io(_) | Check::Git(Git::Io(_) | Git::File { .. }))) => Self::Engine(error),
             error => Self::quoting(error),
         }
     }
@@ -170,7 +173,8 @@ impl<'a> Task<'a> {
     }
 
     /// Makes `job` one of this run: it knows its node, outlives the engine and obeys `stop`.
-    pub fn enlist(&self, job: &mut Job) {
+    pub fn enlist(&self, job: &mut Job, lane: Option<&Lane<'_>>) {
+        lane.inspect(|lane| lane.keep_build_apart(job, self.host));
         job.tethered = false;
         job.stop_file = Some(self.dir.stop_file());
         job.set("PROOFRUN_RUN", &self.order.launch.id);

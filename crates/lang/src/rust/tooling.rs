@@ -25,6 +25,13 @@ pub static TOOLING: Tooling = Tooling {
         let named = pattern!(r#"(CARGO_TARGET_DIR=|--target-dir[= ])("[^"]*"|'[^']*'|[/~$.][^\s;&|)]*)"#);
         named.replace_all(&command, "$1\"$$CARGO_TARGET_DIR\"").into_owned()
     },
+    sharing: Some(crate::tooling::Sharing {
+        variables: &["CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"],
+        files: &["config.toml", "config"],
+        folder: ".cargo",
+        home: "CARGO_HOME",
+        names_a_folder: |settings| pattern!(r"(?m)^[^#\n]*\b(target|build)-dir\b").is_match(settings),
+    }),
     testers: &["cargo test", "cargo nextest"],
     cache_marks: &[".rustc_info.json"],
     home_caches: &[".cargo"],

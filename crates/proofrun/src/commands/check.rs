@@ -3,12 +3,13 @@
 use clap::Args;
 use proofrun_check::{OPT_OUT_FLAG, Request};
 use proofrun_git::Repo;
-use proofrun_receipt::{Actor, Next, Parent, Progress, name_of, shell_word, typed_flags};
+use proofrun_receipt::{Actor, Next, Progress, name_of, typed_flags};
 
 use crate::args::{ControlArgs, Format, VerifyArgs};
 use crate::context::Context;
 use crate::exit::{Result, usage};
 use crate::launch::question::Question;
+use crate::revisions::{Base, base, commit, parent};
 use crate::terminal;
 
 #[derive(Args)]
@@ -44,8 +45,9 @@ pub fn run(args: &CheckArgs, context: &Context) -> Result {
     let revision = args.head.as_deref().unwrap_or("HEAD");
     let head = commit(&repo, "--head", revision)?;
     let parent = parent(&repo, revision, &head)?;
-    let base = merge_base(&repo, args.base.as_deref(), &head)?;
-    let head = if args.head.is_some() { repo.tree_of(&head)? } else { repo.snapshot()? };
+    let Base { tip, fork } = base(&repo, args.base.as_deref(), &head)?;
+    let working = args.head.is_none().then(|| repo.snapshot()).transpose()?;
+    let head = working.as_ref().map_or_else(|| repo.tree_of(&head), |it| Ok(it.tree.clone()))?;
 
     let verify = args.verify.verify();
     let question = Question::ask(context, Some(&repo), verify.is_some(), args.accept_no_build_evidence)?;
@@ -57,9 +59,12 @@ pub fn run(args: &CheckArgs, context: &Context) -> Result {
     let mut checked = proofrun_check::check(&Request {
         repo: &repo,
         folder: &context.cwd,
-        base: &repo.tree_of(&base)?,
+        base: &repo.tree_of(&fork)?,
         head: &head,
-        head_is_working_tree: args.head.is_none(),
+        policy: &repo.tree_of(&tip)?,
+        working: working.as_ref(),
+        uncommitted: &[],
+        own_build: None,
         build_evidence: Some(&question.record),
         verify: verify.as_ref(),
         options: &args.controls.options(),
@@ -72,7 +77,7 @@ pub fn run(args: &CheckArgs, context: &Context) -> Result {
         cache: &context.home.join("cache"),
         progress: &|activity| terminal::note(&proofrun_report::activity(activity)),
     })
-    .map(proofrun_report::worded)
+    .map(|(checked, _)| proofrun_report::worded(checked))
     .map_err(|error| match error {
         proofrun_check::Error::Policy(message) => usage(message),
         other => other.into(),
@@ -87,49 +92,6 @@ pub fn run(args: &CheckArgs, context: &Context) -> Result {
     let next = Next::Recheck { again: args.retyped(), suggestion: question.suggestion(), parent };
     let receipt = proofrun_report::receipt(Progress::Complete, None, Some(question.record), checked, &next);
     Ok(context.conclude_as(args.format, &receipt))
-}
-
-pub fn commit(repo: &Repo, flag: &str, revision: &str) -> Result<String> {
-    repo.resolve(&format!("{revision}^{{commit}}"))?.ok_or_else(|| match revision {
-        "HEAD" => usage("this repository has no commit to compare with; commit first"),
-        _ if is_shallow(repo) => usage(format!("{flag} {revision} is not in this shallow clone; {DEEPEN}")),
-        _ => usage(format!("{flag} {revision} names no commit; check its spelling, or run `git fetch`")),
-    })
-}
-
-const DEEPEN: &str = "run `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`";
-
-fn is_shallow(repo: &Repo) -> bool {
-    repo.common_dir().join("shallow").exists()
-}
-
-pub fn merge_base(repo: &Repo, base: Option<&str>, head: &str) -> Result<String> {
-    let name = base.map_or_else(|| default_branch(repo), Ok)?;
-    let found = repo.git(["merge-base", &commit(repo, "--base", name)?, head]).answer()?;
-    found.ok_or_else(|| match is_shallow(repo) {
-        true => usage(format!("this shallow clone lacks the merge base with {name}; {DEEPEN}")),
-        false => usage(format!("{name} shares no history with the change; name another with --base")),
-    })
-}
-
-fn default_branch(repo: &Repo) -> Result<&'static str> {
-    for name in ["origin/HEAD", "main", "master", "trunk", "origin/main", "origin/master"] {
-        if repo.resolve(name)?.is_some() {
-            return Ok(name);
-        }
-    }
-    let fetch = if is_shallow(repo) { format!(", or {DEEPEN}") } else { String::new() };
-    Err(usage(format!("found no default branch to compare with; name one with --base{fetch}")))
-}
-
-/// The commit before `commit`, which the person calls `revision`.
-fn parent(repo: &Repo, revision: &str, commit: &str) -> Result<Parent> {
-    let name = shell_word(revision).into_owned() + "~1";
-    Ok(match repo.resolve(&format!("{commit}~1"))? {
-        Some(_) => Parent::Here(name),
-        None if is_shallow(repo) => Parent::Unfetched(name),
-        None => Parent::Absent,
-    })
 }
 
 impl CheckArgs {

@@ -73,7 +73,7 @@ pub fn run(context: &Context) -> Result {
     let mut receipts = Vec::new();
     let probe = Verify { command: "python3 -c 'import unittest'".into(), timeout: Duration::from_secs(60) };
     let runner = Runner::new(&std::env::current_exe()?, scratch.path());
-    let has_python = probe.try_out(&runner, &context.env, scratch.path(), scratch.path())?.passed();
+    let has_python = probe.try_out(&runner, &context.env, scratch.path(), scratch.path(), &|_| {})?.passed();
     for act in [HONEST, if has_python { UNASSERTED } else { BENT }] {
         let Act { name, introduction, goal, command, wanted } = act;
         print(&format!("\n{introduction}\n\n$ proofrun auto '{goal}' --verify-cmd '{command}'"));

@@ -5,9 +5,9 @@ use proofrun_git::Repo;
 use proofrun_receipt::SCHEMA;
 use serde_json::json;
 
-use super::check::{commit, merge_base};
 use crate::context::Context;
 use crate::exit::{Code, Result, usage};
+use crate::revisions::{base, commit};
 use crate::terminal;
 
 #[derive(Args)]
@@ -25,8 +25,8 @@ pub fn run(args: &ImpactArgs, context: &Context) -> Result {
     let repo = Repo::discover(&context.cwd).map_err(usage)?;
     let repo = repo.ok_or_else(|| usage("`impact` compares revisions, so run it inside a git repository"))?;
     let head = commit(&repo, "--head", args.head.as_deref().unwrap_or("HEAD"))?;
-    let base = repo.tree_of(&merge_base(&repo, args.base.as_deref(), &head)?)?;
-    let head = if args.head.is_some() { repo.tree_of(&head)? } else { repo.snapshot()? };
+    let base = repo.tree_of(&base(&repo, args.base.as_deref(), &head)?.fork)?;
+    let head = if args.head.is_some() { repo.tree_of(&head)? } else { repo.snapshot()?.tree };
     let functions = proofrun_check::impact(&repo, &base, &head)?.into_iter();
     let functions = Vec::from_iter(functions.map(|function| function.map(proofrun_report::words)));
     if context.shared.json {

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use proofrun_agents::{Entry, Runtime, each_line};
-use proofrun_engine::RunDir;
+use proofrun_engine::{RunDir, patch};
+use proofrun_git::Shape;
 use proofrun_graph::suggest;
 use proofrun_process::{STDERR, STDIN, STDOUT, tail};
 use proofrun_receipt::NodeSummary;
@@ -56,11 +57,15 @@ pub fn run(args: &ShowArgs, context: &Context) -> Result {
     let state = dir.load()?;
     match &args.node {
         Some(node) => show_node(&dir, &state, &state.account(live).summary.nodes, node, context.shared.json)?,
-        None if args.diff => match proofrun_engine::patch(&dir, &state)? {
-            patch if context.shared.json => terminal::object(json!({"diff": patch})),
-            patch if io::stdout().is_terminal() => terminal::rendered(&plain(&patch)),
-            // A pipe gets the exact patch, so that `git apply` takes it.
-            patch => terminal::rendered(&patch),
+        None if args.diff && !context.shared.json && io::stdout().is_terminal() => {
+            terminal::rendered(&plain(&String::from_utf8_lossy(&patch(&dir, &state, Shape::Readable)?)));
+        }
+        None if args.diff => match patch(&dir, &state, Shape::Whole)? {
+            patch if context.shared.json => {
+                terminal::object(json!({"diff": String::from_utf8_lossy(&patch)}))
+            }
+            // A pipe gets the exact bytes, so that `git apply` takes them.
+            patch => terminal::exact(&patch),
         },
         None => _ = context.conclude_as(args.format, &receipt_of(state.account(live))),
     }

@@ -58,7 +58,8 @@ pub fn run(dir: &RunDir) -> Result<Value> {
 }
 
 pub fn patch(dir: &RunDir) -> Result<Value> {
-    let patch = proofrun_engine::patch(dir, &dir.load()?)?;
+    let patch = proofrun_engine::patch(dir, &dir.load()?, proofrun_git::Shape::Readable)?;
+    let patch = String::from_utf8_lossy(&patch);
     Ok(
         json!({"patch": plain(&patch[..patch.floor_char_boundary(MOST_PATCH)]), "cut": patch.len() > MOST_PATCH}),
     )

@@ -102,7 +102,7 @@ fn make(context: &Context, store: &Store, launch: Launch, host: &Host, prelude: 
     if let Some(verify) = launch.commands.verify.as_ref().filter(|_| prelude.try_verify) {
         terminal::note(&format!("Trying `{}` once, before anything is spent", verify.command));
     }
-    Ok(begin(store, launch, &context.cwd, host, prelude)?)
+    Ok(begin(store, launch, &context.cwd, host, prelude, &terminal::note)?)
 }
 
 /// A run that only reads and is kept nowhere: a plan's preview, or a turn of a chat.

@@ -7,7 +7,7 @@ pub mod surface;
 pub mod trials;
 pub mod unfinished;
 
-pub use run::{Account, RunFact, Spared, Wait};
+pub use run::{Account, Loss, RunFact, Spared, Wait};
 pub use surface::SurfaceFact;
 pub use trials::Sign;
 

@@ -29,6 +29,8 @@ pub enum Setback {
     /// A check has items for a person to look at.
     Open(Box<Checked>),
     KeepersDied,
+    /// A later release recorded an ending that this one does not know.
+    Unknown,
     Blocked,
     Rejected(Option<String>),
     /// What a loop is shown of a rejection that came without a note.
@@ -72,6 +74,13 @@ pub enum Obstacle {
     NoWorktree,
     NoBranch,
     BranchGone(String),
+    /// A merge would overwrite uncommitted work in these files of the checkout.
+    InTheWay(Vec<String>),
+    /// The git command is under way on the branch.
+    Busy {
+        command: &'static str,
+        branch: String,
+    },
     /// `program` ships the change, and this is how it ended.
     Undelivered {
         program: &'static str,
@@ -90,6 +99,7 @@ pub enum Program {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Lapse {
     AfterCheck,
+    DuringCheck,
     AfterVerify,
     AgainAndAgain,
     OtherCommand,
@@ -181,7 +191,11 @@ pub enum Delivery {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Activity {
     Waiting,
+    /// Another run, whose id may be known, is at work in the checkout.
+    Queued(Option<String>),
     Verifying(String),
+    /// The command runs in a copy, to see whether it is what edited these files.
+    Rehearsing(Vec<String>),
     /// `paths` are those that it plants in or keeps at head, and `canaries` those that it makes fail.
     Trial {
         number: usize,

@@ -46,6 +46,21 @@ pub enum RunFact {
         first: String,
         now: String,
     },
+    WorkLost {
+        file: String,
+        loss: Loss,
+    },
+}
+
+/// What a run did to a file whose content was in no commit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Loss {
+    Deleted,
+    Lines(usize),
+    /// It is as it was committed again.
+    Reverted,
+    /// It is too large to compare, or is a link.
+    Overwritten,
 }
 
 /// Why an old run is not removed.

@@ -35,6 +35,8 @@ pub enum SurfaceFact {
     Read(Remark),
     /// A submodule has uncommitted changes.
     DirtySubmodule,
+    /// git would not add it to the snapshot.
+    NotAdded,
 }
 
 #[derive(Clone, Debug, PartialEq)]

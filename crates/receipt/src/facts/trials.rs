@@ -52,6 +52,8 @@ pub enum Doubt {
     NoChange,
     BuildAppeared(Vec<String>),
     IgnoredEdit,
+    /// Somebody other than the command edited the file while the check ran.
+    EditedMeanwhile,
     NoControls,
     /// Housekeeping, under `--strict`.
     Strict,

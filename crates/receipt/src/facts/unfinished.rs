@@ -35,6 +35,7 @@ pub enum Unfinished {
         function: String,
         from: String,
     },
+    ConflictMarker,
 }
 
 /// Why a test cannot fail through the project's code.

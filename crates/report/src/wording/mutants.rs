@@ -20,10 +20,12 @@ pub fn tested(strength: Strength, failing: &[String], lines: Lines, passes_witho
             format!("behaviour kept, as far as the tests tell{notice}")
         }
         (Strength::Guarded, _) => notice.trim_start_matches("; ").to_owned(),
-        (Strength::Weak | Strength::Built | Strength::None, _) if survived == 0 => {
+        (Strength::Weak | Strength::Built | Strength::None | Strength::Later(_), _) if survived == 0 => {
             "no test is known to notice what changed".into()
         }
-        (Strength::Weak | Strength::Built | Strength::None, _) => format!("no test notices its {tried}"),
+        (Strength::Weak | Strength::Built | Strength::None | Strength::Later(_), _) => {
+            format!("no test notices its {tried}")
+        }
     }
 }
 
@@ -33,6 +35,7 @@ fn standing(function: &JudgedFunction) -> &'static str {
         (Depth::Executed, _) => "only run",
         (Depth::NotRun, _) => "not run",
         (Depth::NotJudged, None | Some(Unjudged::NothingToMutate)) => "not judged (nothing to mutate)",
+        (Depth::Later(_), _) | (Depth::NotJudged, Some(Unjudged::Later(_))) => "not judged",
         (Depth::NotJudged, Some(Unjudged::NoPlace)) => "not judged (no probe can stand in it)",
         (Depth::NotJudged, Some(Unjudged::Rejected)) => {
             "not judged (the command fails with probes in the source)"
@@ -65,7 +68,9 @@ pub fn not_tested(functions: &[JudgedFunction]) -> String {
     {
         Some(Depth::Executed) => format!("tests run {names}, and none notices a wrong version"),
         Some(Depth::NotRun) => format!("{names} did not run under the command"),
-        Some(Depth::Checked | Depth::NotJudged) | None => by_standing(functions.iter(), 3).join("; "),
+        Some(Depth::Checked | Depth::NotJudged | Depth::Later(_)) | None => {
+            by_standing(functions.iter(), 3).join("; ")
+        }
     }
 }
 

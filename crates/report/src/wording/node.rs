@@ -29,6 +29,7 @@ pub fn reason(setback: impl Into<Setback>) -> String {
         Setback::WithOutput(why, output) => format!("{}. The end of its output:\n\n{output}", reason(*why)),
         Setback::Open(checked) => open_items(&checked),
         Setback::KeepersDied => "its attempts keep dying with their keeper".into(),
+        Setback::Unknown => "it ended in a way that only a later proofrun knows; upgrade to go on".into(),
         Setback::Blocked => "a finding blocks the change".into(),
         Setback::Rejected(note) => format!("rejected{}", after_colon(note, usize::MAX)),
         Setback::Unexplained => "A person rejected this, and gave no reason.".into(),
@@ -47,6 +48,7 @@ pub fn reason(setback: impl Into<Setback>) -> String {
             format!("the budget of ${budget:.2} ran out, at ${spent:.2}")
         }
         Setback::Lapsed(Lapse::AfterCheck) => "the tree changed after it was checked".into(),
+        Setback::Lapsed(Lapse::DuringCheck) => "somebody edited the tree while it was checked".into(),
         Setback::Lapsed(Lapse::AfterVerify) => "the tree changed after it was verified".into(),
         Setback::Lapsed(Lapse::AgainAndAgain) => "the tree keeps changing after it is checked".into(),
         Setback::Lapsed(Lapse::OtherCommand) => "another verify command was given".into(),
@@ -70,6 +72,14 @@ fn obstacle(obstacle: Obstacle) -> String {
         Obstacle::NoWorktree => "there is no worktree to ship".into(),
         Obstacle::NoBranch => "the run began on no branch".into(),
         Obstacle::BranchGone(branch) => format!("the branch {branch} is gone"),
+        Obstacle::InTheWay(files) => {
+            format!("the merge would overwrite uncommitted work in {}; commit or stash it", list(&files, 5))
+        }
+        Obstacle::Busy { command, branch } => {
+            format!(
+                "nothing was merged, since a `git {command}` is under way on {branch}; end it, and approve again"
+            )
+        }
         Obstacle::Undelivered { program, exit, stderr } => format!("{program} {exit}: {stderr}"),
     }
 }
@@ -141,6 +151,13 @@ pub fn delivery(delivery: Delivery) -> String {
 pub fn activity(activity: Activity) -> String {
     let (number, control, paths, canaries, at_base) = match activity {
         Activity::Waiting => return "waiting for another check of this repository".into(),
+        Activity::Queued(run) => {
+            let run = run.map_or("another run".into(), |id| format!("run {id}"));
+            return format!("{run} is at work in this checkout; waiting for it to end or pause");
+        }
+        Activity::Rehearsing(files) => {
+            return format!("running the command in a copy, to see whether it wrote {}", list(&files, 3));
+        }
         Activity::Verifying(command) => return format!("running `{command}`"),
         Activity::Trial { number, control, paths, canaries, at_base } => {
             (number, control, paths, canaries, at_base)

@@ -1,6 +1,6 @@
 //! The words of what a run has to say of its own.
 
-use proofrun_receipt::{RunFact, Spared, list};
+use proofrun_receipt::{Loss, RunFact, Spared, count, list};
 
 pub fn words(fact: RunFact) -> String {
     match fact {
@@ -13,6 +13,15 @@ pub fn words(fact: RunFact) -> String {
         }
         RunFact::HostUnseen { file } => {
             format!("{file} configures an agent and changed during the run, where the diff does not show it")
+        }
+        RunFact::WorkLost { file, loss } => {
+            let what = match loss {
+                Loss::Deleted => format!("deleted {file}, which held work that was not committed"),
+                Loss::Lines(lines) => format!("dropped {} of {file}", count(lines, "uncommitted line")),
+                Loss::Reverted => format!("took back the uncommitted edits to {file}"),
+                Loss::Overwritten => format!("overwrote {file}, which held work that was not committed"),
+            };
+            format!("the run {what}; `proofrun undo` restores the files as they were")
         }
         RunFact::VerifyChanged { first, now } => {
             format!("the run began with `{first}` and was checked with `{now}`")

@@ -47,6 +47,9 @@ pub fn words(fact: SurfaceFact) -> String {
         }
         SurfaceFact::Unread(why) => obstacle(why),
         SurfaceFact::Read(how) => remark(how),
+        SurfaceFact::NotAdded => {
+            "git cannot add it, so nothing looked at it: it cannot be read, or is a repository without a commit".into()
+        }
         SurfaceFact::DirtySubmodule => {
             "this nested repository has uncommitted changes, which the diff does not show".into()
         }

@@ -125,6 +125,9 @@ fn doubt(why: Doubt) -> String {
         Doubt::IgnoresStatus => "it now ignores an exit status, and no canary can show which".into(),
         Doubt::RunnerRanNone => "its test runner ran no test".into(),
         Doubt::TestsLeftOut(example) => format!("the project has tests, such as {example}, and it runs none"),
+        Doubt::EditedMeanwhile => {
+            "it was edited while the check ran, and not by the command; check again".into()
+        }
         Doubt::NotExecuted(function) => mutants::not_tested(&[function]),
         Doubt::NotTested(functions) => mutants::not_tested(&functions),
         Doubt::Survived(survivor) => format!("no test notices {}", mutants::edit(&survivor)),

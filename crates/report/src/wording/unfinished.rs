@@ -15,6 +15,7 @@ pub fn words(fact: Unfinished) -> String {
             };
             format!("{share} fail through the project's code: {}", list(&named, 3))
         }
+        Unfinished::ConflictMarker => "this new line marks a merge conflict that nobody resolved".into(),
         Unfinished::Stub { function, form: Stub::Refuses } => {
             format!("{function} is new, and only says that it is not implemented")
         }

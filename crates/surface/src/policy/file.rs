@@ -76,6 +76,13 @@ impl Policy {
             let names: Vec<_> = Rule::ALL.iter().map(Rule::name).collect();
             return Err(at(rule, format!("there is no rule `{rule}`; the rules are {}", list(&names, 99))));
         }
+        if let Some(accept) = policy.accept.iter().find(|accept| matches!(accept.stage, Stage::Later(_))) {
+            let (name, known) = (
+                proofrun_receipt::name_of(&accept.stage),
+                "run, build, trigger, discovery, scope, parse or binding",
+            );
+            return Err(at(&name, format!("there is no stage `{name}`; use {known}")));
+        }
         if policy.accept.iter().any(|accept| accept.reason.trim().is_empty()) {
             return Err(at("reason", "an [[accept]] needs a reason, which the receipt shows".into()));
         }

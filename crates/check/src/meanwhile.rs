@@ -1,0 +1,119 @@
+//! Whose are the edits that appear while the command runs? They are the command's only if it makes
+//! them in a copy too.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use proofrun_git::Delta;
+
+use crate::ignored::is_derived;
+use crate::request::{Request, Result};
+
+/// The working tree once a check is over.
+pub struct Aftermath {
+    /// The tree at the start, with what the command wrote.
+    pub disk: String,
+    /// The paths that somebody else edited.
+    pub foreign: Vec<String>,
+}
+
+/// What one run in a copy edited. `None` if it ended otherwise than the verify run, and so tells nothing.
+pub type Rehearsal = Option<Vec<Delta>>;
+
+/// `before`, with those edits since that the command made. `rehearse` gets the paths in question.
+pub fn with_own_edits(
+    request: &Request,
+    before: &str,
+    mut rehearse: impl FnMut(Vec<String>) -> Result<Rehearsal>,
+) -> Result<String> {
+    let repo = request.repo;
+    let after = repo.snapshot()?.tree;
+    if after == before || request.options.no_controls {
+        return Ok(after);
+    }
+    let litter = repo.diff(request.head, before)?.into_iter().filter(|delta| delta.base.is_none());
+    let litter = BTreeSet::from_iter(litter.map(|delta| delta.name));
+    let mut edits = repo.diff(before, &after)?;
+    edits.retain(|edit| !litter.contains(&edit.name) && !is_derived(repo, &edit.name));
+    let paths = Vec::from_iter(edits.iter().map(|edit| edit.path.clone()));
+    let foreign = if edits.is_empty() { edits } else { unexplained(edits, || rehearse(paths.clone()))? };
+    Ok(repo.edited(&after, foreign.iter().map(|edit| (&edit.name, edit.base.as_ref())))?)
+}
+
+/// Those of `edits` that the command is not seen to make.
+fn unexplained(mut edits: Vec<Delta>, mut rehearse: impl FnMut() -> Result<Rehearsal>) -> Result<Vec<Delta>> {
+    let by_name = |all: Vec<Delta>| BTreeMap::from_iter(all.into_iter().map(|it| (it.name.clone(), it)));
+    let Some(mut first) = rehearse()?.map(by_name) else {
+        // A new file that is taken for the command's is in no change, and `undo` leaves it too.
+        edits.retain(|edit| edit.base.is_some());
+        return Ok(edits);
+    };
+    let (mut foreign, mut unequal, mut unpaired) = (Vec::new(), Vec::new(), Vec::new());
+    for edit in edits {
+        match first.remove(&edit.name) {
+            Some(twin) if edit.base.is_none() || twin.head == edit.head => {}
+            Some(twin) => unequal.push((edit, twin.head)),
+            None if edit.base.is_none() => unpaired.push(edit),
+            None => foreign.push(edit),
+        }
+    }
+    // A file whose name holds the time, or chance, has a twin of another name.
+    let shape = |path: &Path| (path.iter().count(), path.extension().map(ToOwned::to_owned));
+    let mut spare = BTreeMap::<_, usize>::new();
+    first
+        .values()
+        .filter(|it| it.base.is_none())
+        .for_each(|it| *spare.entry(shape(&it.name)).or_default() += 1);
+    for edit in unpaired {
+        match spare.get_mut(&shape(&edit.name)).filter(|count| **count > 0) {
+            Some(count) => *count -= 1,
+            None => foreign.push(edit),
+        }
+    }
+    // Content that differs between two copies says nothing about who else wrote the file.
+    let second = if unequal.is_empty() { None } else { rehearse()?.map(by_name) };
+    for (edit, once) in unequal {
+        let again = second.as_ref().and_then(|second| second.get(&edit.name));
+        foreign.extend(again.is_none_or(|again| again.head == once).then_some(edit));
+    }
+    Ok(foreign)
+}
+
+#[cfg(test)]
+mod tests {
+    use proofrun_git::{Entry, Mode};
+
+    use super::*;
+
+    /// Each word is `name:old:new`, and an empty side is no file.
+    fn edits(words: &str) -> Vec<Delta> {
+        let entry = |id: &str| (!id.is_empty()).then(|| Entry { mode: Mode::File, id: id.into() });
+        let parts = words.split_whitespace().map(|word| Vec::from_iter(word.split(':')));
+        parts
+            .map(|it| Delta {
+                path: it[0].into(),
+                name: it[0].into(),
+                base: entry(it[1]),
+                head: entry(it[2]),
+            })
+            .collect()
+    }
+
+    #[test]
+    fn an_edit_is_the_commands_only_if_a_copy_shows_it() {
+        for (here, copies, foreign) in [
+            ("a.py:1:2 notes.md::1 old.py:1:", &[Some("")][..], "a.py old.py notes.md"),
+            ("a.py:1:2 report.xml::1", &[Some("a.py:1:2 report.xml::9")], ""),
+            ("run-12.log::1 run-13.log::1 notes.md::1", &[Some("run-77.log::1")], "run-13.log notes.md"),
+            ("a.py:1:3", &[Some("a.py:1:2"), Some("a.py:1:2")], "a.py"),
+            ("stamp.txt:1:2", &[Some("stamp.txt:1:3"), Some("stamp.txt:1:4")], ""),
+            ("a.py:1:3", &[Some("a.py:1:2"), None], "a.py"),
+            ("a.py:1:2 report.xml::1", &[None], "a.py"),
+        ] {
+            let mut copies = copies.iter();
+            let found = unexplained(edits(here), || Ok(copies.next().unwrap().map(edits))).unwrap();
+            assert_eq!(Vec::from_iter(found.iter().map(|it| &*it.path)).join(" "), foreign, "{here}");
+            assert_eq!(copies.len(), 0, "{here}");
+        }
+    }
+}

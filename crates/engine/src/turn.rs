@@ -1,0 +1,77 @@
+//! One run at a time edits a checkout.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use proofrun_process::{Lock, create_private_dir};
+use proofrun_receipt::digest;
+use proofrun_receipt::node::Activity;
+
+use crate::error::{Result, at};
+use crate::store::{RunDir, entries};
+
+/// Held while a run may edit a checkout. The lock is on the folder itself, and dies with its process.
+pub(crate) struct Turn {
+    _lock: Option<Lock>,
+}
+
+/// How a run waits for its turn.
+pub struct Queue<'a> {
+    /// The run that started this process, whose turn it shares.
+    pub inside: Option<&'a str>,
+    pub say: &'a dyn Fn(&str),
+    pub gives_up: &'a dyn Fn() -> bool,
+}
+
+impl Queue<'_> {
+    /// Waits until no other run is at work in `root`, and then mends what a kill left half written there.
+    pub(crate) fn take(&self, dir: &RunDir, root: &Path) -> Result<Option<Turn>> {
+        let notes = dir.home().join("turns");
+        let (note, mut said) = (notes.join(digest(root.as_os_str().as_bytes())), false);
+        create_private_dir(&notes).map_err(at(&notes))?;
+        loop {
+            // A network file system locks no folder.
+            let lock = Lock::take_folder(root).or_else(|_| Lock::take(&note)).map_err(at(root))?;
+            let last = fs::read_to_string(&note).ok().filter(|id| !id.is_empty() && *id != dir.id());
+            if last.is_some() && last.as_deref() == self.inside && lock.is_none() {
+                return Ok(Some(Turn { _lock: None }));
+            }
+            // The calls of a run whose engine was killed work on.
+            let others = last.iter().filter(|id| Some(id.as_str()) != self.inside);
+            let mut attempts =
+                others.flat_map(|id| entries(&dir.home().join("runs").join(id).join("attempts")));
+            if lock.is_some() && !attempts.any(|attempt| Lock::is_held(&attempt.join("pid"))) {
+                fs::write(&note, dir.id()).map_err(at(&note))?;
+                let repo = dir.repo(root)?;
+                if repo.has_intent() {
+                    repo.lock().and_then(|_lock| repo.recover())?;
+                }
+                return Ok(Some(Turn { _lock: lock }));
+            }
+            drop(lock);
+            if (self.gives_up)() {
+                return Ok(None);
+            }
+            if !std::mem::replace(&mut said, true) {
+                (self.say)(&proofrun_report::activity(Activity::Queued(last)));
+            }
+            std::thread::sleep(Duration::from_millis(100));
+        }
+    }
+
+    /// The turns of several folders, taken in one order so that two runs cannot wait for each other.
+    pub(crate) fn take_all(
+        &self,
+        dir: &RunDir,
+        roots: impl Iterator<Item = PathBuf>,
+    ) -> Result<Option<Vec<Turn>>> {
+        BTreeSet::from_iter(roots)
+            .iter()
+            .filter(|root| root.is_dir())
+            .map(|root| self.take(dir, root))
+            .collect()
+    }
+}
