@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use proofrun_graph::{Ceiling, Edges, load, parse_plan, script};
+use proofrun_graph::{Ceiling, Edges, load, parse_plan};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut files = bytes.splitn(2, |byte| *byte == 0x0c);
@@ -20,7 +20,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         None => assert!(!loaded.diagnostics.is_empty()),
     }
     let text = String::from_utf8_lossy(bytes);
-    let _ = script(&text, |_| Ok("value".into()));
     for step in parse_plan(&text, &Ceiling::default()).unwrap_or_default() {
         assert!(step.commands().next().is_none() && step.agent().is_some_and(|agent| agent.confined));
     }

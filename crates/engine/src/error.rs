@@ -76,6 +76,8 @@ pub enum Misuse {
         "no snapshot shows where this run's edits ended; if its engine was killed, run `proofrun stop {0}` first"
     )]
     OpenEnded(String),
+    #[error("the run's engine is busy, and did not take the answer; give it again")]
+    NotHeard,
     #[error("the rest is undone, but the old content of {} is gone with the repository that held it", list(.0, 10))]
     Gone(Vec<String>),
 }

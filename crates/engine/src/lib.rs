@@ -25,6 +25,6 @@ pub use drive::{Leg, Update, drive};
 pub use error::{Error, Misuse, Result};
 pub use host::Host;
 pub use patch::patch;
-pub use store::{Held, RunDir, Store, Tail};
+pub use store::{Held, Posted, RunDir, Store, Tail};
 pub use turn::Queue;
 pub use undo::{Undone, undo};

@@ -48,7 +48,7 @@ impl Ignored for OnDisk<'_> {
     }
 
     fn text(&self, path: &str) -> Option<String> {
-        fs::read_to_string(self.0.root().join(path)).ok()
+        proofrun_process::head(&self.0.root().join(path), 2 << 20).ok()
     }
 }
 

@@ -4,12 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use jiff::Timestamp;
 use proofrun_git::Repo;
-use proofrun_process::{Lock, STDOUT, create_private_dir, write_atomically};
+use proofrun_process::{Lock, STDOUT, write_atomically};
 use proofrun_receipt::{RunSummary, Status, digest};
 use proofrun_report::receipt_of;
-use proofrun_run::{Answer, Run};
+use proofrun_run::Run;
 use serde::{Deserialize, Serialize};
 
 use super::journal::Tail;
@@ -52,10 +51,6 @@ impl RunDir {
 
     pub(crate) fn stop_file(&self) -> PathBuf {
         self.path.join("stop")
-    }
-
-    pub(super) fn inbox(&self) -> PathBuf {
-        self.path.join("answers")
     }
 
     pub fn attempt(&self, node: &str, number: u32) -> PathBuf {
@@ -138,13 +133,5 @@ impl RunDir {
     /// Asks the run's engine and every keeper to stop.
     pub fn request_stop(&self) -> Result<()> {
         fs::write(self.stop_file(), "").map_err(at(&self.path))
-    }
-
-    /// Leaves an answer for whoever holds the run, now or next, to record.
-    pub fn post(&self, answer: &Answer) -> Result<()> {
-        let file =
-            self.inbox().join(format!("{}-{}.json", Timestamp::now().as_nanosecond(), std::process::id()));
-        create_private_dir(&self.inbox()).map_err(at(&file))?;
-        write_json(&file, answer)
     }
 }

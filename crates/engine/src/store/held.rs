@@ -6,10 +6,10 @@ use std::time::Duration;
 use jiff::Timestamp;
 use proofrun_process::Lock;
 use proofrun_receipt::{Receipt, SCHEMA};
-use proofrun_report::{reason, receipt_of};
-use proofrun_run::{Answer, Damage, Event, Launch, Record, Run, Site};
+use proofrun_report::receipt_of;
+use proofrun_run::{Damage, Event, Launch, Record, Run, Site};
 
-use super::dir::{RunDir, entries, write_json};
+use super::dir::{RunDir, write_json};
 use super::journal::Journal;
 use crate::error::{Error, Result, at};
 use crate::turn::Turn;
@@ -63,21 +63,6 @@ impl Held {
         write_json(&self.dir.path.join("state.json"), &receipt)?;
         Ok(receipt)
     }
-
-    /// Records the answers that were posted. One read twice after a crash is refused as stale.
-    pub fn read_inbox(&mut self) -> Result<Vec<Record>> {
-        let mut files = entries(&self.dir.inbox());
-        files.retain(|file| file.extension().is_some_and(|extension| extension == "json"));
-        let mut records = Vec::new();
-        for file in files {
-            if let Some(answer) = fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok()) {
-                records.push(self.record(self.run.hear(answer).worded(reason))?);
-                self.sync()?;
-            }
-            fs::remove_file(&file).map_err(at(&file))?;
-        }
-        Ok(records)
-    }
 }
 
 impl RunDir {
@@ -91,15 +76,5 @@ impl RunDir {
             std::thread::sleep(Duration::from_millis(10));
         }
         Ok(None)
-    }
-
-    /// Posts an answer, and records it at once if no engine is there to do so.
-    pub fn answer(&self, answer: &Answer) -> Result<()> {
-        self.post(answer)?;
-        if let Some(mut held) = self.hold()? {
-            held.read_inbox()?;
-            held.save(false)?;
-        }
-        Ok(())
     }
 }

@@ -2,6 +2,7 @@
 
 mod dir;
 mod held;
+mod inbox;
 mod journal;
 
 use std::fs;
@@ -15,6 +16,7 @@ use proofrun_receipt::RunSummary;
 pub use self::dir::RunDir;
 pub(crate) use self::dir::{REPLY, entries, modified, write_json};
 pub use self::held::Held;
+pub use self::inbox::Posted;
 pub use self::journal::Tail;
 use crate::error::{Misuse, Result, at};
 

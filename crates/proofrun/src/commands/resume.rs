@@ -155,7 +155,7 @@ fn go_on(args: &ResumeArgs, context: &Context, mut held: Held, answer: Option<An
 
 /// Gives the answer to the engine that holds the run, and reports where the run then comes to rest.
 fn hand_over(args: &ResumeArgs, context: &Context, dir: &RunDir, answer: &Answer) -> Result {
-    dir.post(answer)?;
+    let _posted = dir.post(answer)?;
     terminal::note("The run is live in another process, which takes the answer");
     let mut tail = dir.tail();
     loop {

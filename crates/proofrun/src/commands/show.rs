@@ -1,7 +1,7 @@
 //! `proofrun show`: a run's receipt, its change, or what one node said and did.
 
 use std::fmt::Display;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufReader, IsTerminal};
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,7 @@ use proofrun_agents::{Entry, Runtime, each_line};
 use proofrun_engine::{RunDir, patch};
 use proofrun_git::Shape;
 use proofrun_graph::suggest;
-use proofrun_process::{STDERR, STDIN, STDOUT, tail};
+use proofrun_process::{STDERR, STDIN, STDOUT, read_range, tail};
 use proofrun_receipt::NodeSummary;
 use proofrun_report::{plain, receipt_of};
 use proofrun_run::Run;
@@ -23,6 +23,7 @@ use crate::terminal;
 
 /// How much is shown of each log that is not the node's own output.
 const MOST_LOG: u64 = 4000;
+const LARGEST_RECEIPT: u64 = 128 << 20;
 
 #[derive(Args)]
 pub struct ShowArgs {
@@ -46,7 +47,10 @@ pub fn run(args: &ShowArgs, context: &Context) -> Result {
     if let Some(file) = &args.receipt {
         let unreadable =
             |why: &dyn Display| usage(format!("cannot read a receipt from {}: {why}", file.display()));
-        let bytes = fs::read(file).map_err(|error| unreadable(&error.kind()))?;
+        let bytes = read_range(file, 0, LARGEST_RECEIPT + 1).map_err(|error| unreadable(&error.kind()))?;
+        if bytes.len() as u64 > LARGEST_RECEIPT {
+            return Err(unreadable(&format!("it is larger than the limit of {} MiB", LARGEST_RECEIPT >> 20)));
+        }
         let receipt =
             serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|error| unreadable(&error))?;
         context.conclude_as(args.format, &receipt);

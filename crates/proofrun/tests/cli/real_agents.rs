@@ -123,9 +123,13 @@ fn works_under_its_ceiling(cli: &'static str) {
 fn an_allowed_command_runs_and_no_other(cli: &'static str) {
     let Some(real) = Real::new(cli) else { return };
     real.sandbox.commit(PROJECT);
-    let turns = vec![json!({"shell": "touch yes.md"}), json!({"shell": "mkdir no"}), json!({"text": OK})];
-    real.auto(turns, &["--allow-tool", "Bash(touch *)"]);
-    assert!(real.sandbox.repo.join("yes.md").exists() && !real.sandbox.repo.join("no").exists());
+    // `tr` is how `truncate` begins, and `?` is no wildcard.
+    let commands = ["touch yes.md", "mkdir no", "truncate -s 1 longer", "ln -s a b"];
+    let turns = commands.iter().map(|it| json!({"shell": it})).chain([json!({"text": OK})]).collect();
+    let rules = ["Bash(touch *)", "Bash(tr *)", "Bash(tru:*)", "Bash(ln -s ? b)"];
+    real.auto(turns, &rules.map(|rule| ["--allow-tool", rule]).concat());
+    assert_eq!(real.sandbox.git(&["status", "--porcelain"]), "?? yes.md\n");
+    assert!(!real.sandbox.repo.join("no").exists());
 }
 
 fn a_note_returns_to_the_same_conversation(cli: &'static str) {

@@ -7,7 +7,7 @@ use std::fs;
 use std::path::Path;
 
 use proofrun_run::{Reader, Site};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::Sandbox;
 
@@ -111,5 +111,33 @@ fn a_journal_folds_to_no_absolute_path_and_keeps_its_fields_when_written_for_ano
             assert!(keeps(&line.parse().unwrap(), &written.parse().unwrap()), "{line} became {written}");
         }
         assert_eq!(records.len(), stored.lines().count());
+    }
+}
+
+#[test]
+fn what_a_later_release_wrote_is_kept_and_never_passes_unseen() {
+    let sandbox = opened("1-finished", &[FIXED]);
+    let gap = json!({"stage": "orbit", "subject": "one.sh", "reason": "too-far", "source_ref": null, "accepted_by": null});
+    let finding = |level| json!({"rule": "new-rule", "level": level, "subject": "x", "source_ref": null, "message": "look"});
+    let stored = sandbox.journal();
+    for (list, item, verdict) in [
+        ("/ledger/excluded", gap, "unproven"),
+        ("/findings", finding("note"), "review"),
+        ("/findings", finding("shout"), "review"),
+    ] {
+        let mut later = String::new();
+        for mut record in stored.lines().map(|line| line.parse::<Value>().unwrap()) {
+            record["added"] = json!([1]);
+            if let Some(list) = record.pointer_mut(&format!("/ending/checked{list}")) {
+                *list = json!([item]);
+            }
+            later +=
+                &format!("{record}\n{}\n", json!({"schema": 1, "ts": record["ts"], "event": "new_event"}));
+        }
+        fs::write(sandbox.runs()[0].join("events.jsonl"), later).unwrap();
+        let shown = sandbox.run(&["show", "last", "--json"]).exits(0).json();
+        assert_eq!(shown["verdict"], verdict);
+        let kept = &shown.pointer(list).unwrap()[0];
+        assert!(["stage", "reason", "rule"].iter().all(|key| kept[key] == item[key]), "{kept}");
     }
 }
