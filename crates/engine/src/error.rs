@@ -70,7 +70,7 @@ pub enum Misuse {
         list(.0, 5)
     )]
     Committed(Vec<String>),
-    #[error("{} holds work that may not be the run's, so nothing was undone; set it aside first", list(.0, 10))]
+    #[error("{} holds work that may not be the run's, so nothing was undone; move it out of the way first", list(.0, 10))]
     ForeignEdits(Vec<String>),
     #[error(
         "no snapshot shows where this run's edits ended; if its engine was killed, run `proofrun stop {0}` first"

@@ -132,7 +132,8 @@ fn plan(state: &State, repo: &Repo, root: &Place, base: &Trees) -> Result<Plan> 
         let is_as_left = repo.holds(&found, edit.new.as_ref())?
             || litter.get(&found.path).map(|written| repo.holds(&found, written.as_ref())).transpose()?
                 == Some(true);
-        if edit.disputed || !is_as_left || found.exists() && was_quiet(&found.path) {
+        // Where the person has moved a file out of the way, nothing of theirs can be lost.
+        if found.exists() && (edit.disputed || !is_as_left || was_quiet(&found.path)) {
             plan.conflicts.push(found.path);
         } else if edit.old.as_ref().is_some_and(|old| missing.contains(&old.id)) {
             plan.gone.push(found.path);
