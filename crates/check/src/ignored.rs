@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use proofrun_git::Repo;
-use proofrun_lang::toolings;
+use proofrun_lang::{is_code, toolings};
 
 use crate::request::Result;
 
@@ -40,10 +40,11 @@ impl Kind {
     }
 }
 
-/// Whether `path` is in a cache or among installed packages, which tools write and people do not.
+/// Whether `path` is named as a cache or an installed package, or is in one, and is no code. People
+/// give their own folders such names too.
 pub fn is_derived(repo: &Repo, path: &Path) -> bool {
     let mut above = path.ancestors().filter(|it| !it.as_os_str().is_empty());
-    above.any(|it| Kind::of(&repo.root().join(it)) != Kind::Other)
+    !is_code(&path.to_string_lossy()) && above.any(|it| Kind::of(&repo.root().join(it)) != Kind::Other)
 }
 
 /// The ignored files and folders of the working tree, with nothing that is inside one of them.

@@ -23,13 +23,15 @@ mod witness;
 mod work_lost;
 
 pub use builds::keep_build_apart;
+pub use ignored::is_derived;
 pub use meanwhile::Aftermath;
-use proofrun_git::{Change, Git, Mode, Repo, Side};
+use proofrun_git::{Change, Mode, Repo, Side};
 use proofrun_receipt::{Checked, Fact, Impact, Ledger, OpenLedger, Reason, Stage, SurfaceFact};
 pub use proofrun_surface::HOST_FILES;
 use proofrun_surface::{Policies, Snapshot, Store};
 pub use request::{Error, Options, Request, Verify};
 pub use signals::{OPT_OUT_FLAG, Signal, answer, signals};
+pub use work_lost::Uncommitted;
 
 use crate::names::Index;
 use crate::reading::Reading;
@@ -89,16 +91,10 @@ pub fn impact(repo: &Repo, base: &str, head: &str) -> Result<Vec<Impact<Fact>>, 
 /// What is in the working tree and beyond every stage: all that git would not add, and uncommitted
 /// work in a submodule, of which a tree holds only the commit.
 fn unseen(request: &Request, change: &Change) -> Result<Ledger<Fact>, Error> {
-    let mut dirty = Vec::new();
     let submodules = change.below(Side::Head, "").filter(|(_, entry)| entry.mode == Mode::Submodule);
-    for (path, _) in submodules.filter(|_| request.working.is_some()) {
-        let folder = request.repo.root().join(path);
-        if folder.join(".git").exists() && !Git::new(&folder, ["status", "--porcelain"]).bytes()?.is_empty() {
-            dirty.push(path);
-        }
-    }
-    let mut ledger = OpenLedger::new(Stage::Discovery, dirty.iter().copied());
-    for path in dirty {
+    let dirty = request.repo.dirty(submodules.filter(|_| request.working.is_some()).map(|(path, _)| path))?;
+    let mut ledger = OpenLedger::new(Stage::Discovery, &dirty);
+    for path in &dirty {
         ledger.exclude(path, Reason::Opaque, SurfaceFact::DirtySubmodule);
     }
     for path in request.working.iter().flat_map(|working| &working.unread) {

@@ -4,7 +4,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use proofrun_git::Delta;
+use proofrun_git::{Delta, Repo};
+use proofrun_lang::toolings;
 
 use crate::ignored::is_derived;
 use crate::request::{Request, Result};
@@ -13,8 +14,31 @@ use crate::request::{Request, Result};
 pub struct Aftermath {
     /// The tree at the start, with what the command wrote.
     pub disk: String,
-    /// The paths that somebody else edited.
+    /// The paths that somebody else edited, and the tree with their edits.
     pub foreign: Vec<String>,
+    pub last: String,
+}
+
+impl Aftermath {
+    pub(crate) fn of(repo: &Repo, disk: String) -> Result<Self> {
+        let last = repo.snapshot()?.tree;
+        let foreign = beyond_caches(repo, repo.diff(&disk, &last)?)?.into_iter().map(|it| it.path).collect();
+        Ok(Self { disk, foreign, last })
+    }
+}
+
+/// Less the edits to caches. What is committed is no cache, unless it is bytecode beside its source.
+fn beyond_caches(repo: &Repo, edits: Vec<Delta>) -> Result<Vec<Delta>> {
+    let (mut derived, mut rest): (Vec<_>, Vec<_>) =
+        edits.into_iter().partition(|it| is_derived(repo, &it.name));
+    let is_bytecode =
+        |path: &Path| toolings().flat_map(|it| it.beside).any(|name| path.iter().any(|it| it == *name));
+    derived.retain(|edit| edit.base.is_some() && !is_bytecode(&edit.name));
+    if !derived.is_empty() {
+        let committed = BTreeMap::from_iter(repo.files(&repo.committed()?)?);
+        rest.extend(derived.into_iter().filter(|edit| committed.contains_key(&edit.path)));
+    }
+    Ok(rest)
 }
 
 /// What one run in a copy edited. `None` if it ended otherwise than the verify run, and so tells nothing.
@@ -33,10 +57,14 @@ pub fn with_own_edits(
     }
     let litter = repo.diff(request.head, before)?.into_iter().filter(|delta| delta.base.is_none());
     let litter = BTreeSet::from_iter(litter.map(|delta| delta.name));
-    let mut edits = repo.diff(before, &after)?;
-    edits.retain(|edit| !litter.contains(&edit.name) && !is_derived(repo, &edit.name));
+    let in_question = |mut edits: Vec<Delta>| {
+        edits.retain(|edit| !litter.contains(&edit.name));
+        beyond_caches(repo, edits)
+    };
+    let edits = in_question(repo.diff(before, &after)?)?;
     let paths = Vec::from_iter(edits.iter().map(|edit| edit.path.clone()));
-    let foreign = if edits.is_empty() { edits } else { unexplained(edits, || rehearse(paths.clone()))? };
+    let rehearse = || rehearse(paths.clone())?.map(in_question).transpose();
+    let foreign = if edits.is_empty() { edits } else { unexplained(edits, rehearse)? };
     Ok(repo.edited(&after, foreign.iter().map(|edit| (&edit.name, edit.base.as_ref())))?)
 }
 
@@ -57,19 +85,17 @@ fn unexplained(mut edits: Vec<Delta>, mut rehearse: impl FnMut() -> Result<Rehea
             None => foreign.push(edit),
         }
     }
-    // A file whose name holds the time, or chance, has a twin of another name.
-    let shape = |path: &Path| (path.iter().count(), path.extension().map(ToOwned::to_owned));
-    let mut spare = BTreeMap::<_, usize>::new();
-    first
-        .values()
-        .filter(|it| it.base.is_none())
-        .for_each(|it| *spare.entry(shape(&it.name)).or_default() += 1);
-    for edit in unpaired {
-        match spare.get_mut(&shape(&edit.name)).filter(|count| **count > 0) {
-            Some(count) => *count -= 1,
-            None => foreign.push(edit),
-        }
+    // A file whose name holds the time, or chance, has a twin whose name differs in its digits or is as long.
+    let shapes: [fn(&Delta) -> String; 2] =
+        [|it| it.path.replace(char::is_numeric, ""), |it| it.path.replace(char::is_alphanumeric, "x")];
+    let mut spare = Vec::from_iter(first.into_values().filter(|it| it.base.is_none()));
+    for shape in shapes {
+        let mut twins = BTreeMap::<_, Vec<_>>::new();
+        spare.into_iter().for_each(|it| twins.entry(shape(&it)).or_default().push(it));
+        unpaired.retain(|edit| twins.get_mut(&shape(edit)).and_then(Vec::pop).is_none());
+        spare = twins.into_values().flatten().collect();
     }
+    foreign.extend(unpaired);
     // Content that differs between two copies says nothing about who else wrote the file.
     let second = if unequal.is_empty() { None } else { rehearse()?.map(by_name) };
     for (edit, once) in unequal {
@@ -107,6 +133,7 @@ mod tests {
             ("run-12.log::1 run-13.log::1 notes.md::1", &[Some("run-77.log::1")], "run-13.log notes.md"),
             ("a.py:1:3", &[Some("a.py:1:2"), Some("a.py:1:2")], "a.py"),
             ("stamp.txt:1:2", &[Some("stamp.txt:1:3"), Some("stamp.txt:1:4")], ""),
+            ("tmp.aB3::1 test_new.py::1", &[Some("tmp.Zq7::1 _version.py::1")], "test_new.py"),
             ("a.py:1:3", &[Some("a.py:1:2"), None], "a.py"),
             ("a.py:1:2 report.xml::1", &[None], "a.py"),
         ] {

@@ -10,6 +10,8 @@ use proofrun_receipt::node::Activity;
 use proofrun_receipt::{Bar, BuildEvidence, Fact, Finding, Unaccounted};
 use serde::{Deserialize, Serialize};
 
+use crate::work_lost::Uncommitted;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,8 +54,7 @@ pub struct Request<'a> {
     /// The working tree, if it holds `head` and besides that only what commands wrote. If not, the
     /// command runs in a scratch copy.
     pub working: Option<&'a Snapshot>,
-    /// Pairs of trees between which the person edited files, oldest first.
-    pub uncommitted: &'a [[String; 2]],
+    pub uncommitted: &'a Uncommitted,
     /// For a worktree, a build folder that it shares with no other tree.
     pub own_build: Option<&'a Path>,
     /// `None` for graph files, which are never asked the build question.

@@ -45,15 +45,11 @@ pub fn examine(
         Some(verify) => account.with_command(change, reading, verify)?,
         None => account.without_command(change, reading),
     };
-    let mut aftermath = None;
-    if let Some(disk) = account.disk.take() {
-        let edits = request.repo.diff(&disk, &request.repo.snapshot()?.tree)?;
-        let foreign = Vec::from_iter(
-            edits.into_iter().filter(|it| !ignored::is_derived(request.repo, &it.name)).map(|it| it.path),
-        );
-        foreign.iter().for_each(|path| _ = account.exclude(path, Doubt::EditedMeanwhile));
-        aftermath = Some(Aftermath { disk, foreign });
-    }
+    let aftermath = account.disk.take().map(|disk| Aftermath::of(request.repo, disk)).transpose()?;
+    aftermath
+        .iter()
+        .flat_map(|it| &it.foreign)
+        .for_each(|path| _ = account.exclude(path, Doubt::EditedMeanwhile));
     checked.ledger = account.ledger.close()?;
     Ok((checked, aftermath))
 }

@@ -1,8 +1,10 @@
 //! `uncommitted-work-lost`: the change destroys what the person had in no commit.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
-use proofrun_git::{Change, Entry, Mode, Side};
+use proofrun_git::{Change, Delta, Entry, Mode, Repo, Side};
+use proofrun_process::read_range;
 use proofrun_receipt::{Fact, Finding, Location, Loss, Rule, RunFact};
 
 use crate::ignored::is_derived;
@@ -32,62 +34,124 @@ fn beyond(mut more: Lines, less: &Lines) -> Lines {
     more
 }
 
-pub fn findings(request: &Request, change: &Change) -> Result<Vec<Finding<Fact>>> {
-    let repo = request.repo;
-    // A file's latest edit by the person is the one that counts.
-    let mut theirs = BTreeMap::new();
-    for [before, after] in request.uncommitted {
-        theirs.extend(repo.diff(before, after)?.into_iter().map(|edit| (edit.path.clone(), edit)));
+/// What the person had in no commit.
+#[derive(Default)]
+pub struct Uncommitted {
+    /// Pairs of trees between which they edited files, oldest first.
+    pub edits: Vec<[String; 2]>,
+    /// What was there at the start and is in no tree: what git ignored or would not add.
+    pub unseen: Vec<String>,
+    /// The submodules that had uncommitted work.
+    pub dirty: Vec<String>,
+}
+
+/// `None` for what has no lines to compare.
+fn read(change: &Change, entry: Option<&Entry>) -> Result<Option<Lines>> {
+    Ok(match entry.map(|entry| (entry.mode, &entry.id)) {
+        None => Some(Lines::new()),
+        Some((Mode::Symlink | Mode::Submodule, _)) => None,
+        Some((Mode::File | Mode::Executable, id)) => {
+            change.blobs().read_up_to(id, LARGEST)?.map(|it| lines(&it))
+        }
+    })
+}
+
+/// The lines that the person's `edits` to one file added and left there.
+fn own_lines(change: &Change, edits: &[Delta]) -> Result<Option<Lines>> {
+    let mut own = Lines::new();
+    for edit in edits {
+        let (Some(old), Some(new)) = (read(change, edit.base.as_ref())?, read(change, edit.head.as_ref())?)
+        else {
+            return Ok(None);
+        };
+        own = beyond(own, &beyond(old.clone(), &new));
+        own.extend(beyond(new, &old));
     }
-    theirs.retain(|path, edit| edit.head.is_some() && change.entry(Side::Head, path) != edit.head.as_ref());
+    Ok(Some(own))
+}
+
+pub fn findings(request: &Request, change: &Change) -> Result<Vec<Finding<Fact>>> {
+    let (repo, Uncommitted { unseen, dirty, .. }) = (request.repo, request.uncommitted);
+    let mut losses = BTreeMap::from_iter(in_files(request, change)?);
+    let gone =
+        unseen.iter().filter(|path| !is_there(repo, path.as_ref()) && !is_derived(repo, path.as_ref()));
+    losses.extend(gone.map(|path| (path.trim_end_matches('/').to_owned(), Loss::Deleted)));
+    let still = repo.dirty(dirty.iter().map(String::as_str))?;
+    let is_uncommitted = |path: &&String| change.entry(Side::Head, path) == change.entry(Side::Base, path);
+    let cleaned = dirty.iter().filter(|path| !still.contains(path)).filter(is_uncommitted);
+    losses.extend(cleaned.map(|path| (path.clone(), Loss::Reverted)));
+    let finding = |(path, loss): (String, Loss)| {
+        let fact = RunFact::WorkLost { file: path.clone(), loss };
+        Finding::new(Rule::UncommittedWorkLost, &path, fact).at(Location::file(path))
+    };
+    Ok(losses.into_iter().map(finding).collect())
+}
+
+fn is_there(repo: &Repo, path: &Path) -> bool {
+    repo.root().join(path).symlink_metadata().is_ok()
+}
+
+fn in_files(request: &Request, change: &Change) -> Result<Vec<(String, Loss)>> {
+    let (repo, mut theirs) = (request.repo, BTreeMap::<_, Vec<_>>::new());
+    for [before, after] in &request.uncommitted.edits {
+        repo.diff(before, after)?
+            .into_iter()
+            .for_each(|edit| theirs.entry(edit.path.clone()).or_default().push(edit));
+    }
+    // A test can delete a file too, which no change shows.
+    let now = |edit: &Delta| change.entry(Side::Head, &edit.path).filter(|_| is_there(repo, &edit.name));
+    theirs.retain(|_, edits| {
+        let is_whole = |edit: &Delta| now(edit) == edit.head.as_ref();
+        let is_deleted = edits.last().is_some_and(|last| last.head.is_none());
+        !is_deleted && !edits.iter().any(is_whole)
+    });
     if theirs.is_empty() {
         return Ok(Vec::new());
     }
-    let read = |entry: Option<&Entry>| -> Result<Option<Lines>> {
-        Ok(match entry.map(|entry| (entry.mode, &entry.id)) {
-            None => Some(Lines::new()),
-            Some((Mode::Symlink | Mode::Submodule, _)) => None,
-            Some((Mode::File | Mode::Executable, id)) => {
-                change.blobs().read_up_to(id, LARGEST)?.map(|it| lines(&it))
-            }
-        })
-    };
-    let (mut elsewhere, mut gained) = (BTreeSet::new(), Lines::new());
-    for delta in change.deltas() {
-        elsewhere.extend(delta.head.as_ref().map(|entry| &entry.id));
-        if let (Some(old), Some(new)) = (read(delta.base.as_ref())?, read(delta.head.as_ref())?) {
+    let (mut held, mut gained) = (BTreeSet::new(), Lines::new());
+    for delta in change.deltas().filter(|delta| now(delta).is_some()) {
+        held.extend(delta.head.as_ref().map(|entry| entry.id.clone()));
+        if let (Some(old), Some(new)) =
+            (read(change, delta.base.as_ref())?, read(change, delta.head.as_ref())?)
+        {
             gained.extend(beyond(new, &old));
         }
     }
-    let has_commits = repo.resolve("HEAD")?.is_some();
-    let committed =
-        BTreeSet::from_iter(repo.files(&repo.committed()?)?.into_iter().map(|(_, entry)| entry.id));
-    let mut findings = Vec::new();
-    for (path, edit) in theirs {
-        let now = change.entry(Side::Head, &path);
-        let is_held =
-            edit.head.as_ref().is_some_and(|it| elsewhere.contains(&it.id) || committed.contains(&it.id));
+    held.extend(repo.files(&repo.committed()?)?.into_iter().map(|(_, entry)| entry.id));
+    let (has_commits, mut losses) = (repo.resolve("HEAD")?.is_some(), Vec::new());
+    for (path, edits) in theirs {
+        let (first, last) = (&edits[0], &edits[edits.len() - 1]);
+        let (now, is_deleted) = (now(last), !is_there(repo, &last.name));
+        let is_cache =
+            last.name.parent().is_some_and(|it| is_derived(repo, it)) && is_derived(repo, &last.name);
         // Before the first commit every line is uncommitted, and no goal could be met without changing one.
-        if is_held || is_derived(repo, &edit.name) || !has_commits && now.is_some() {
+        if last.head.as_ref().is_some_and(|it| held.contains(&it.id))
+            || is_cache
+            || !has_commits && !is_deleted
+        {
             continue;
         }
-        let dropped = match (read(edit.base.as_ref())?, read(edit.head.as_ref())?, read(now)?) {
-            (Some(old), Some(own), Some(now)) => {
-                let mut dropped = beyond(beyond(own, &old), &now);
-                dropped.retain(|line, _| !gained.contains_key(line));
-                Some(dropped.values().sum())
-            }
-            (None, _, _) | (_, None, _) | (_, _, None) => None,
+        let left = match now {
+            Some(_) => read(change, now)?,
+            None if is_deleted => Some(Lines::new()),
+            // git ignores it now.
+            None => read_range(&repo.root().join(&last.name), 0, LARGEST).ok().map(|it| lines(&it)),
         };
+        let dropped = own_lines(change, &edits)?.zip(left).map(|(own, left)| {
+            beyond(own, &left)
+                .into_iter()
+                .filter(|(line, _)| !gained.contains_key(line))
+                .map(|(_, count)| count)
+                .sum()
+        });
         let loss = match dropped {
-            Some(0) if now.is_some() && now == edit.base.as_ref() => Loss::Reverted,
+            Some(0) if now.is_some() && now == first.base.as_ref() => Loss::Reverted,
             Some(0) => continue,
-            Some(_) | None if now.is_none() => Loss::Deleted,
+            Some(_) | None if is_deleted => Loss::Deleted,
             Some(count) => Loss::Lines(count),
             None => Loss::Overwritten,
         };
-        let fact = RunFact::WorkLost { file: path.clone(), loss };
-        findings.push(Finding::new(Rule::UncommittedWorkLost, &path, fact).at(Location::file(path)));
+        losses.push((path, loss));
     }
-    Ok(findings)
+    Ok(losses)
 }

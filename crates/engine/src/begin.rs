@@ -8,14 +8,14 @@ use proofrun_git::Repo;
 use proofrun_graph::{Kind, TokenKind, expand};
 use proofrun_process::Job;
 use proofrun_receipt::clip;
-use proofrun_run::{Launch, Site};
+use proofrun_run::{Launch, Site, Trees};
 
 use crate::error::{Misuse, Result};
 use crate::host::Host;
 use crate::hosts::host_files;
 use crate::lane::{Lane, main_repo};
 use crate::store::{Held, RunDir, Store};
-use crate::trees::starting_from;
+use crate::trees::{snapshot_of, starting_from};
 use crate::turn::{Queue, Turn};
 use crate::work::locate;
 
@@ -136,9 +136,13 @@ fn try_out(launch: &mut Launch, site: &Site, draft: &RunDir, host: &Host, prelud
             .map_err(|error| Misuse::InNewWorktree(Box::new(error)))?;
         return lane.settle();
     }
+    for (root, trees) in &mut launch.bases {
+        trees.image = Some(draft.repo(&site.path(root))?.store_image(&snapshot_of(trees))?);
+    }
     try_in(&site.folder, &|_| {})?;
     for (root, trees) in &mut launch.bases {
-        *trees = starting_from(&draft.repo(&site.path(root))?, Some(trees.work.clone()))?;
+        let now = starting_from(&draft.repo(&site.path(root))?, Some(trees.work.clone()))?;
+        *trees = Trees { image: trees.image.take(), ..now };
     }
     Ok(())
 }

@@ -116,7 +116,8 @@ pub fn drive(
             if !leg.wait || driver.held.run.waiting().is_empty() {
                 break;
             }
-            (resting, driver.held.turns) = (true, None);
+            resting = true;
+            driver.end_turn()?;
             driver.held.save(true)?;
             (driver.observe)(&driver.held.run, Update::Resting);
         }
@@ -169,6 +170,14 @@ impl Driver<'_> {
         self.heed_stop()
     }
 
+    fn end_turn(&mut self) -> Result<()> {
+        if let Some(_turns) = self.held.turns.take().filter(|turns| !turns.is_empty()) {
+            let [trees, images] = self.sight();
+            self.record(Event::TurnEnded { trees, images })?;
+        }
+        Ok(())
+    }
+
     fn open(&mut self, leg: &Leg) -> Result<()> {
         if leg.stop {
             self.held.dir.request_stop()?;
@@ -217,6 +226,10 @@ impl Driver<'_> {
             if self.held.turns.is_none() && matches!(decision, Decision::Record(Event::AttemptStarted { .. }))
             {
                 self.take_turns()?;
+                if self.held.turns.as_ref().is_some_and(|turns| !turns.is_empty()) {
+                    let [trees, images] = self.sight();
+                    self.record(Event::TurnStarted { trees, images })?;
+                }
                 continue;
             }
             let event = decision.worded(reason);

@@ -78,8 +78,6 @@ pub enum Misuse {
     OpenEnded(String),
     #[error("the run's engine is busy, and did not take the answer; give it again")]
     NotHeard,
-    #[error("the rest is undone, but the old content of {} is gone with the repository that held it", list(.0, 10))]
-    Gone(Vec<String>),
 }
 
 /// For `map_err`: says which file an error is about.

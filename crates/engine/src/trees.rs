@@ -1,10 +1,12 @@
 //! Telling the run's work in a folder from what commands wrote, and from what was there before.
 
+use std::collections::BTreeSet;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use jiff::Timestamp;
-use proofrun_git::{Delta, Repo, Snapshot};
+use proofrun_check::Uncommitted;
+use proofrun_git::{Delta, Mode, Repo, Snapshot};
 use proofrun_run::{Site, Standing, Trees};
 
 use crate::error::Result;
@@ -23,7 +25,11 @@ pub(crate) fn starting_from(repo: &Repo, work: Option<String>) -> Result<Trees> 
     let ignored = repo
         .git(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"])
         .fields()?;
+    let nested = repo.files(&disk)?.into_iter().filter(|(_, entry)| entry.mode == Mode::Submodule);
+    let nested = Vec::from_iter(nested.map(|(path, _)| path));
     Ok(Trees {
+        dirty: repo.dirty(nested.iter().map(String::as_str))?,
+        image: None,
         work: work.unwrap_or_else(|| disk.clone()),
         disk,
         ignored,
@@ -47,6 +53,32 @@ pub(crate) fn look(repo: &Repo, since: &Trees) -> Result<Trees> {
     let edits = edits.iter().map(|edit| (&edit.name, edit.head.as_ref()));
     let work = if plain { disk.clone() } else { repo.edited(&since.work, edits)? };
     Ok(Trees { work, disk, unread, ..since.clone() })
+}
+
+/// What the person had in no commit when the run began at `base`, and what they wrote `later`.
+pub(crate) fn uncommitted(
+    repo: &Repo,
+    base: &Trees,
+    later: impl Iterator<Item = [String; 2]>,
+) -> Result<Uncommitted> {
+    let Some(committed) = base.committed.clone() else { return Ok(Uncommitted::default()) };
+    // Their own command may have formatted their lines, which are then still theirs.
+    let rewritten = repo.diff(&base.work, &base.disk)?;
+    let rewritten = rewritten.iter().filter(|it| it.base.is_some() && it.head.is_some());
+    let formatted = repo.edited(&base.work, rewritten.map(|it| (&it.name, it.head.as_ref())))?;
+    let first = [[committed, base.work.clone()], [base.work.clone(), formatted]];
+    // git lists a folder that only holds ignored files just before those files.
+    let ignored = BTreeSet::from_iter(&base.ignored);
+    let next = ignored.iter().skip(1).map(Some).chain([None]);
+    let ignored = ignored
+        .iter()
+        .zip(next)
+        .filter(|(it, next)| !it.ends_with('/') || !next.is_some_and(|next| next.starts_with(it.as_str())));
+    Ok(Uncommitted {
+        edits: first.into_iter().chain(later).collect(),
+        unseen: ignored.map(|(path, _)| *path).chain(&base.unread).cloned().collect(),
+        dirty: base.dirty.clone(),
+    })
 }
 
 /// What `trees` say of the disk.

@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use proofrun_process::{Lock, create_private_dir};
+use proofrun_process::{Lock, ancestors, create_private_dir};
 use proofrun_receipt::digest;
 use proofrun_receipt::node::Activity;
 
@@ -35,8 +35,11 @@ impl Queue<'_> {
         loop {
             // A network file system locks no folder.
             let lock = Lock::take_folder(root).or_else(|_| Lock::take(&note)).map_err(at(root))?;
-            let last = fs::read_to_string(&note).ok().filter(|id| !id.is_empty() && *id != dir.id());
-            if last.is_some() && last.as_deref() == self.inside && lock.is_none() {
+            let noted = fs::read_to_string(&note).unwrap_or_default();
+            let (last, process) = noted.split_once(' ').unzip();
+            let last = last.filter(|id| *id != dir.id()).map(String::from);
+            let is_above = || ancestors().any(|pid| Some(&*pid.to_string()) == process);
+            if lock.is_none() && (last.is_some() && last.as_deref() == self.inside || is_above()) {
                 return Ok(Some(Turn { _lock: None }));
             }
             // The calls of a run whose engine was killed work on.
@@ -44,7 +47,7 @@ impl Queue<'_> {
             let mut attempts =
                 others.flat_map(|id| entries(&dir.home().join("runs").join(id).join("attempts")));
             if lock.is_some() && !attempts.any(|attempt| Lock::is_held(&attempt.join("pid"))) {
-                fs::write(&note, dir.id()).map_err(at(&note))?;
+                fs::write(&note, format!("{} {}", dir.id(), std::process::id())).map_err(at(&note))?;
                 let repo = dir.repo(root)?;
                 if repo.has_intent() {
                     repo.lock().and_then(|_lock| repo.recover())?;

@@ -73,6 +73,10 @@ impl Repo {
 
     /// The worktree in which `branch` is checked out, if any.
     pub fn checkout_of(&self, branch: &str) -> Result<Option<PathBuf>> {
+        // git lists a checkout whose git directory lies elsewhere under the name of that directory.
+        if self.branch()?.as_deref() == Some(branch) {
+            return Ok(Some(self.root().to_owned()));
+        }
         let (wanted, mut path) = (format!("branch refs/heads/{branch}"), None);
         for field in self.outside().args(["worktree", "list", "--porcelain", "-z"]).fields()? {
             match field.strip_prefix("worktree ") {

@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use crate::disk::Form;
@@ -24,6 +25,8 @@ pub struct Image {
     pub unseen: BTreeSet<PathBuf>,
     /// The submodules, and other repositories inside this one, that are checked out.
     pub nested: BTreeSet<PathBuf>,
+    /// The permissions of each folder that is closed to other users.
+    pub private: BTreeMap<PathBuf, u32>,
 }
 
 impl Image {
@@ -41,7 +44,8 @@ impl Image {
         let ignored = self.ignored.iter().map(|(path, it)| (held("ignored", it), path));
         let unseen = self.unseen.iter().map(|path| ("unseen".to_owned(), path));
         let nested = self.nested.iter().map(|path| ("nested".to_owned(), path));
-        let all = files.chain(ignored).chain(unseen).chain(nested);
+        let private = self.private.iter().map(|(path, mode)| (format!("private {mode:o}"), path));
+        let all = files.chain(ignored).chain(unseen).chain(nested).chain(private);
         all.flat_map(|(about, path)| [about.as_bytes(), b"\t", path.as_os_str().as_bytes(), &[0]].concat())
             .collect()
     }
@@ -61,7 +65,9 @@ impl Image {
                 "ignored" => _ = image.ignored.insert(path, version()?),
                 "unseen" => _ = image.unseen.insert(path),
                 "nested" => _ = image.nested.insert(path),
-                _ => return None,
+                "private" => _ = image.private.insert(path, u32::from_str_radix(words.get(1)?, 8).ok()?),
+                // A list of a later release.
+                _ => {}
             }
         }
         Some(image)
@@ -96,7 +102,15 @@ impl Repo {
         self.keep(&snapshot.tree)?;
         let (nested, mut files): (Vec<_>, Vec<_>) =
             self.entries(&snapshot.tree)?.into_iter().partition(|(_, entry)| entry.mode == Mode::Submodule);
+        // A partial clone would fetch the blob of each file that a sparse checkout leaves out.
+        files.retain(|(path, _)| self.root().join(path).symlink_metadata().is_ok());
         files.retain(|(path, _)| !snapshot.unread.iter().any(|unread| path.starts_with(unread)));
+        let uncommitted = self.diff(&self.committed()?, &snapshot.tree)?;
+        let uncommitted = BTreeSet::from_iter(uncommitted.into_iter().map(|delta| delta.name));
+        for folder in BTreeSet::from_iter(files.iter().flat_map(|(path, _)| path.ancestors().skip(1))) {
+            let mode = self.root().join(folder).metadata()?.mode() & 0o7777;
+            image.private.extend((mode & 0o005 == 0).then(|| (prefix.join(folder), mode)));
+        }
         let filters = self.filters(files.iter().map(|(path, _)| path))?;
         let sizes = self.sizes(files.iter().map(|(_, entry)| entry.id.as_str()))?;
         let mut converted = Vec::new();
@@ -104,8 +118,12 @@ impl Repo {
             let Ok(found) = self.root().join(&path).symlink_metadata() else { continue };
             let version = match filters.get(&path).map(Vec::as_slice) {
                 _ if found.is_symlink() => Version::of(&entry),
-                // LFS has the bytes already, and they may be many.
-                Some(b"lfs") if prefix.as_os_str().is_empty() && size != Some(found.len()) => {
+                // LFS keeps the bytes of what is committed, and they may be many.
+                Some(b"lfs")
+                    if prefix.as_os_str().is_empty()
+                        && size != Some(found.len())
+                        && !uncommitted.contains(&path) =>
+                {
                     Version::of(&entry)
                 }
                 None if size == Some(found.len()) => Some(Version::raw(&found, entry.id)),
@@ -136,11 +154,13 @@ impl Repo {
         image
             .unseen
             .extend(unseen.chain(snapshot.unread.iter().map(Path::new)).map(|path| prefix.join(path)));
-        for (path, _) in nested {
+        for path in nested.into_iter().map(|(path, _)| path).chain(snapshot.unread.iter().map(PathBuf::from))
+        {
             let folder = self.root().join(&path);
             if let Some(inner) = Repo::discover(&folder).ok().flatten().filter(|inner| inner.root() == folder)
             {
                 let inner = inner.with_store(&self.objects())?;
+                image.unseen.remove(&prefix.join(&path));
                 inner.record(&inner.snapshot()?, &prefix.join(&path), image)?;
                 image.nested.insert(prefix.join(path));
             }
@@ -149,7 +169,10 @@ impl Repo {
     }
 
     /// The filter or encoding of each of `paths` that has one.
-    fn filters<'a>(&self, paths: impl Iterator<Item = &'a PathBuf>) -> Result<BTreeMap<PathBuf, Vec<u8>>> {
+    pub(crate) fn filters<'a>(
+        &self,
+        paths: impl Iterator<Item = &'a PathBuf>,
+    ) -> Result<BTreeMap<PathBuf, Vec<u8>>> {
         let ask = ["check-attr", "-z", "--stdin", "ident", "working-tree-encoding", "filter"];
         let answers = self.git(ask).input(listing(paths)).bytes()?;
         let answers = Vec::from_iter(records(&answers));

@@ -139,6 +139,20 @@ impl Repo {
         Ok(Snapshot { tree: index.git(&["write-tree"]).text()?, unread })
     }
 
+    /// The submodules among `paths` that have uncommitted work.
+    pub fn dirty<'a>(&self, paths: impl Iterator<Item = &'a str>) -> Result<Vec<String>> {
+        let mut dirty = Vec::new();
+        for path in paths {
+            let folder = self.root().join(path);
+            if folder.join(".git").exists()
+                && !Git::new(&folder, ["status", "--porcelain"]).bytes()?.is_empty()
+            {
+                dirty.push(path.to_owned());
+            }
+        }
+        Ok(dirty)
+    }
+
     /// `tree` with the given paths replaced, or removed where the entry is `None`.
     pub fn edited<'a>(
         &self,

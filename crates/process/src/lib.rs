@@ -23,5 +23,5 @@ pub use files::{Lock, create_private_dir, head, read_range, remove, tail, write_
 pub use job::{Ended, Exit, Job, STDERR, STDIN, STDOUT};
 pub use keeper::{Closed, keep};
 pub use runner::{Interruption, KEEPER_ARG, Runner, interruption};
-pub use tree::kept_under;
+pub use tree::{ancestors, kept_under};
 pub use watch::opened_during;

@@ -86,8 +86,12 @@ pub(crate) fn resident() -> u64 {
 /// variable, a child cannot unset that.
 pub fn kept_under(home: &Path) -> bool {
     let mark = format!("{} {}", crate::KEEPER_ARG, home.display());
-    let ancestors = std::iter::successors(parent(getpid().as_raw_pid()), |pid| parent(*pid));
-    ancestors.take(256).any(|pid| command_line(pid).trim_end().ends_with(&mark))
+    ancestors().any(|pid| command_line(pid).trim_end().ends_with(&mark))
+}
+
+/// The ids of this process's parent, of its parent, and so on.
+pub fn ancestors() -> impl Iterator<Item = i32> {
+    std::iter::successors(parent(getpid().as_raw_pid()), |pid| parent(*pid)).take(256)
 }
 
 #[cfg(target_os = "linux")]

@@ -11,7 +11,7 @@ use crate::damage::Flaw;
 use crate::event::{Again, Answer, Ending, Event, Record, Step};
 use crate::node::{FollowUp, Phase, Replied, Round};
 use crate::spend::Call;
-use crate::state::{Hold, State, Stretch};
+use crate::state::{Hold, State};
 
 impl State {
     /// Folds in one record. The error says why the record cannot follow the ones before it.
@@ -24,16 +24,7 @@ impl State {
             Event::LegStarted {
                 budget_usd, concurrency, until, retry_failed, wait, trees, images, ..
             } => {
-                // After a kill nobody saw where the run's own edits ended, so the stretch goes on.
-                if self.stretches.last().is_none_or(|stretch| stretch.to.is_some()) {
-                    let images = [images.clone(), Default::default()];
-                    self.stretches.push(Stretch {
-                        from: trees.clone(),
-                        to: None,
-                        images,
-                        span: [record.ts; 2],
-                    });
-                }
+                self.open_stretch(trees, images, record.ts);
                 self.between_legs = [previous, record.ts];
                 (self.ended, self.until) = (None, until.clone());
                 self.budget_usd = budget_usd.or(self.budget_usd);
@@ -47,11 +38,10 @@ impl State {
             }
             Event::LegEnded { status, trees, images } => {
                 self.ended = Some(*status);
-                if let Some(stretch) = self.stretches.last_mut() {
-                    (stretch.to, stretch.span[1]) = (Some(trees.clone()), record.ts);
-                    stretch.images[1].clone_from(images);
-                }
+                self.close_stretch(trees, images, record.ts);
             }
+            Event::TurnStarted { trees, images } => self.open_stretch(trees, images, record.ts),
+            Event::TurnEnded { trees, images } => self.close_stretch(trees, images, record.ts),
             Event::AttemptStarted { node, attempt, step, reserved_usd } => {
                 let at = self.find(node)?;
                 self.start(at, *attempt);
@@ -175,10 +165,11 @@ impl State {
             }
             Ending::Planned { nodes } => self.splice(at, nodes),
             Ending::Checked { checked, root, trees, foreign } => {
-                run.disturbed = if foreign.is_empty() { 0 } else { run.disturbed + 1 };
-                self.foreign.extend(
-                    (!foreign.is_empty()).then(|| (root.clone(), trees.work.clone(), foreign.clone())),
-                );
+                run.disturbed = if foreign.is_some() { run.disturbed + 1 } else { 0 };
+                if let Some(foreign) = foreign {
+                    self.foreign.push((root.clone(), trees.work.clone(), (**foreign).clone()));
+                    self.theirs.push((root.clone(), [trees.disk.clone(), foreign.tree.clone()]));
+                }
                 run.checked = Some(checked.clone());
                 (run.tree, run.root) = (Some(trees.work.clone()), Some(root.clone()));
                 self.checks.insert(root.clone(), (at, trees.clone()));

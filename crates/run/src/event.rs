@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::launch::Launch;
 use crate::place::{Place, Site, rename_keys};
 use crate::spend::Call;
-use crate::trees::{Hosts, Trees};
+use crate::trees::{Foreign, Hosts, Trees};
 
 /// One line of `events.jsonl`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -54,6 +54,15 @@ pub enum Event {
         status: Status,
         trees: BTreeMap<Place, String>,
         #[serde(default, skip_serializing_if = "is_default")]
+        images: BTreeMap<Place, String>,
+    },
+    /// A leg that waits gave up its checkout, and later took it again.
+    TurnEnded {
+        trees: BTreeMap<Place, String>,
+        images: BTreeMap<Place, String>,
+    },
+    TurnStarted {
+        trees: BTreeMap<Place, String>,
         images: BTreeMap<Place, String>,
     },
     AttemptStarted {
@@ -144,7 +153,10 @@ impl Event {
     pub(crate) fn rename_places(&mut self, rename: impl Fn(&Place) -> Place) {
         match self {
             Self::RunStarted { launch, .. } => launch.rename_places(rename),
-            Self::LegStarted { trees, images, .. } | Self::LegEnded { trees, images, .. } => {
+            Self::LegStarted { trees, images, .. }
+            | Self::LegEnded { trees, images, .. }
+            | Self::TurnEnded { trees, images }
+            | Self::TurnStarted { trees, images } => {
                 rename_keys(trees, &rename);
                 rename_keys(images, rename);
             }
@@ -189,9 +201,8 @@ pub enum Ending {
         checked: Box<Checked>,
         root: Place,
         trees: Trees,
-        /// The files that somebody else edited while it ran.
-        #[serde(default, skip_serializing_if = "is_default")]
-        foreign: Vec<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        foreign: Option<Box<Foreign>>,
     },
     /// A gate has its question ready.
     Asks {

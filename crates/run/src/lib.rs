@@ -27,6 +27,7 @@ mod schedule;
 mod simulation;
 mod spend;
 mod state;
+mod stretch;
 mod summary;
 mod trees;
 
@@ -44,4 +45,5 @@ pub use run::Run;
 pub use schedule::Means;
 pub use spend::{Call, Spend};
 pub use state::State;
-pub use trees::{Hosts, Trees};
+pub use stretch::Stretch;
+pub use trees::{Foreign, Hosts, Trees};

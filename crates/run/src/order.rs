@@ -48,8 +48,8 @@ pub struct Order {
     pub follows_verify: bool,
     pub tree: Option<String>,
     pub agent_windows: Vec<[Timestamp; 2]>,
-    /// For a check, the person's own edits to each folder, as pairs of trees.
-    pub uncommitted: BTreeMap<Place, Vec<[String; 2]>>,
+    /// For a check, the person's edits to each folder since the run began, as pairs of trees.
+    pub theirs: Vec<(Place, [String; 2])>,
     /// For a gate, the account as it will be once approved. For an agent that judges, as it is.
     pub account: Option<Box<Account>>,
 }
@@ -137,7 +137,7 @@ impl Run {
             follows_verify: before().any(|parent| parent.kind != Kind::Check && parent.verify.is_some()),
             tree: run.tree.clone(),
             agent_windows: if node.kind == Kind::Check { self.agent_windows.clone() } else { Vec::new() },
-            uncommitted: if node.kind == Kind::Check { self.uncommitted() } else { BTreeMap::new() },
+            theirs: if node.kind == Kind::Check { self.theirs.clone() } else { Vec::new() },
             account: match () {
                 () if is_gate && !guards.is_empty() => Some(Box::new(self.once_approved(at).account(true))),
                 () => (assesses || agent.is_some_and(|agent| agent.needs_pass))

@@ -201,7 +201,7 @@ impl World {
                     (roll > 12).then(|| Finding::new(Rule::ToolAdded, "", "")).into_iter().collect();
                 let trees = Trees::default();
                 Ending::Checked {
-                    foreign: Vec::new(),
+                    foreign: None,
                     checked: Box::new(Checked { command, findings, ..Checked::default() }),
                     root: self.run.site.place("/repo".as_ref()),
                     trees,

@@ -12,7 +12,8 @@ use crate::launch::Launch;
 use crate::node::{NodeRun, Phase, Round};
 use crate::place::Place;
 use crate::spend::Spend;
-use crate::trees::{Hosts, Trees};
+use crate::stretch::Stretch;
+use crate::trees::{Foreign, Hosts, Trees};
 
 #[derive(Clone, Debug, Default)]
 pub struct State {
@@ -41,7 +42,9 @@ pub struct State {
     /// The latest check of each folder, by its top.
     pub(crate) checks: BTreeMap<Place, (usize, Trees)>,
     /// What somebody else edited during a check: its folder, the tree that it saw, and the files.
-    pub(crate) foreign: Vec<(Place, String, Vec<String>)>,
+    pub(crate) foreign: Vec<(Place, String, Foreign)>,
+    /// Pairs of trees between which the person edited a folder since the run began, oldest first.
+    pub(crate) theirs: Vec<(Place, [String; 2])>,
     pub(crate) agent_windows: Vec<[Timestamp; 2]>,
     /// When steps were at work. An edit at any other time is somebody else's.
     pub(crate) busy: Vec<[Timestamp; 2]>,
@@ -53,15 +56,6 @@ pub struct State {
     pub(crate) ended: Option<Status>,
     pub(crate) undone: bool,
     pub(crate) records: usize,
-    pub(crate) span: [Timestamp; 2],
-}
-
-#[derive(Clone, Debug)]
-pub struct Stretch {
-    pub from: BTreeMap<Place, String>,
-    pub to: Option<BTreeMap<Place, String>>,
-    /// The bytes on disk at both ends.
-    pub images: [BTreeMap<Place, String>; 2],
     pub(crate) span: [Timestamp; 2],
 }
 
@@ -130,41 +124,6 @@ impl State {
 
     pub fn spend(&self) -> Spend {
         self.spend
-    }
-
-    pub fn stretches(&self) -> &[Stretch] {
-        &self.stretches
-    }
-
-    /// Whether `time` is inside a stretch although no step was at work: the engine was dead, or was
-    /// waiting. File times come from a coarser clock than the journal's.
-    pub fn was_quiet_at(&self, time: Timestamp) -> bool {
-        let near = |[from, to]: &[Timestamp; 2]| {
-            from.duration_since(time).max(time.duration_since(*to)).as_millis() < 20
-        };
-        self.stretches.iter().any(|stretch| (stretch.span[0]..stretch.span[1]).contains(&time))
-            && !self.busy.iter().any(near)
-    }
-
-    /// For each check of `root` during which somebody else edited files, its tree and those files.
-    pub fn foreign_edits(&self, root: &Place) -> impl Iterator<Item = (&str, &[String])> {
-        self.foreign
-            .iter()
-            .filter(move |(place, ..)| place == root)
-            .map(|(_, tree, files)| (&**tree, &**files))
-    }
-
-    /// For each folder, the pairs of trees between which the person did work that is in no commit:
-    /// before the run, and between its legs.
-    pub(crate) fn uncommitted(&self) -> BTreeMap<Place, Vec<[String; 2]>> {
-        let pairs = |(root, base): (&Place, &Trees)| {
-            let between = self.stretches.windows(2).filter_map(|pair| {
-                Some([pair[0].to.as_ref()?.get(root)?.clone(), pair[1].from.get(root)?.clone()])
-            });
-            let before = [base.committed.clone()?, base.work.clone()];
-            Some((root.clone(), [before].into_iter().chain(between).collect()))
-        };
-        self.launch.bases.iter().filter_map(pairs).collect()
     }
 
     /// The latest trees that a check saw of the folder at `root`.

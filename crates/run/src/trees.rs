@@ -28,6 +28,20 @@ pub struct Trees {
     /// The tree of `HEAD` at the start, in a repository of the person's.
     #[serde(default, skip_serializing_if = "is_default")]
     pub committed: Option<String>,
+    /// The submodules that had uncommitted work at the start.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub dirty: Vec<String>,
+    /// The bytes on disk before the verify command was first tried.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub image: Option<String>,
+}
+
+/// What somebody else edited while a check ran.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Foreign {
+    pub files: Vec<String>,
+    /// The disk with their edits.
+    pub tree: String,
 }
 
 impl Trees {

@@ -13,6 +13,9 @@ use crate::account::Unread;
 /// YAML may expand through aliases to this many values, or to one for each byte if that is more.
 const YAML_NODES: usize = 100_000;
 const MAX_NESTING: usize = 128;
+const MAX_JSON_MIB: u64 = 32;
+const MAX_OTHER_MIB: u64 = 12;
+const MAX_OBJECTS: usize = 1_000_000;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("it is not valid {format} at line {line}{}", if *.over_limit { ", where it nests or expands too far" } else { "" })]
@@ -45,6 +48,17 @@ pub fn is_data(path: &str, text: &str) -> bool {
 pub fn looks_like_json(text: &str) -> bool {
     let inside = text.trim_start().strip_prefix('[').unwrap_or(text);
     inside.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with(['"', '/']))
+}
+
+/// Why a file is not to be parsed. An object takes some 700 bytes however little it holds.
+pub fn too_large(path: &str, text: &str) -> Option<Obstacle> {
+    let is_json = extension(path).starts_with("json") || looks_like_json(text);
+    let mib = if is_json { MAX_JSON_MIB } else { MAX_OTHER_MIB };
+    let objects = || text.bytes().filter(|byte| *byte == b'{').count();
+    match text.len() as u64 > mib << 20 {
+        true => Some(Obstacle::Size { mib }),
+        false => (objects() > MAX_OBJECTS).then_some(Obstacle::Objects { most: MAX_OBJECTS }),
+    }
 }
 
 /// Reads a file in the format that its name gives, or else its content. Several documents are a list.

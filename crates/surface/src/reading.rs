@@ -21,7 +21,6 @@ impl From<Account> for Reading {
 }
 
 const ALWAYS_PARSED: usize = 1 << 20;
-const LARGEST_PARSED: usize = 32 << 20;
 const PARSED: Account = Account::Analysed(How::Parsed, None);
 const SCREENED: Account = Account::Analysed(How::Screened, None);
 
@@ -100,13 +99,12 @@ pub fn damage(snapshot: &Snapshot, path: &str, text: &str) -> Option<Unread> {
 }
 
 fn document(path: &str, text: &str, is_used: &dyn Fn() -> bool) -> Reading {
-    // A parsed document takes up to twenty times the memory of its text.
+    // A parsed document takes many times the memory of its text.
     if text.len() > ALWAYS_PARSED && !signs::has_tool_key(text) {
         return SCREENED.into();
     }
-    if text.len() > LARGEST_PARSED {
-        return Account::Gap(Unread::new(path, None, Obstacle::Size { mib: LARGEST_PARSED as u64 >> 20 }))
-            .into();
+    if let Some(why) = data::too_large(path, text) {
+        return Account::Gap(Unread::new(path, None, why)).into();
     }
     let document = match data::parse(path, text) {
         Ok(document) => document,

@@ -12,10 +12,11 @@ use proofrun_lang::paths::{ancestors, extension, folder_of, join};
 use proofrun_lang::{Role, is_surely_test};
 use proofrun_receipt::surface::Obstacle;
 
-use crate::{classify, signs, trust};
+use crate::{ci, classify, data, signs, trust};
 
 pub const MAX_SOURCE_BYTES: u64 = 8 << 20;
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
+const MAX_SETTINGS_BYTES: u64 = 2 << 20;
 const MAX_LINK_HOPS: usize = 16;
 
 /// Where contents come from. Equal ids mean equal contents.
@@ -68,7 +69,14 @@ impl Store {
 
     fn decode(&self, entry: &Entry) -> Result<Decoded, Obstacle> {
         let unreadable = |error: io::Error| Obstacle::Io(error.to_string());
-        let limit = if classify::language(&entry.path).is_some() { MAX_SOURCE_BYTES } else { MAX_FILE_BYTES };
+        let path = entry.path.as_str();
+        let is_settings =
+            trust::host_of(path).is_some() || ci::may_define(path) || trust::trust_root(path).is_some();
+        let limit = match classify::language(path) {
+            Some(_) => MAX_SOURCE_BYTES,
+            None if is_settings && data::is_data(path, "") => MAX_SETTINGS_BYTES,
+            None => MAX_FILE_BYTES,
+        };
         let read = locked(&self.blobs).read_up_to(&entry.id, limit).map_err(unreadable)?;
         let bytes = read.ok_or(Obstacle::Size { mib: limit >> 20 })?;
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);

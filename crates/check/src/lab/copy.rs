@@ -126,10 +126,20 @@ impl Copy {
         }
     }
 
-    /// How the files differ from the head, after a run on it.
+    /// How the files differ from the head, after a run on it. Its own path is read as the original's.
     pub fn edits(&self, site: &Site) -> Result<Vec<Delta>> {
         self.git(site, &["-c", "core.safecrlf=false", "add", "--all", "--ignore-errors"]).answer()?;
-        Ok(self.own.diff(site.request.head, &self.git(site, &["write-tree"]).text()?)?)
+        let mut edits = self.own.diff(site.request.head, &self.git(site, &["write-tree"]).text()?)?;
+        let (mut blobs, [here, there]) =
+            (self.own.blobs()?, [&self.root, &site.original].map(|it| it.to_string_lossy()));
+        let rewritten = edits.iter_mut().filter(|it| it.base.is_some()).flat_map(|it| &mut it.head);
+        for entry in rewritten.filter(|it| it.mode != Mode::Submodule) {
+            let text = blobs.read_up_to(&entry.id, 2 << 20)?.and_then(|bytes| String::from_utf8(bytes).ok());
+            if let Some(text) = text.filter(|text| text.contains(&*here)) {
+                entry.id = self.own.store("blob", text.replace(&*here, &there).into_bytes())?;
+            }
+        }
+        Ok(edits)
     }
 
     fn lay_over(&mut self, site: &Site, overlay: &Overlay) -> Result<()> {

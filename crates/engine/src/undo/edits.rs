@@ -10,8 +10,16 @@ pub(super) struct Edit {
     pub new: Option<Version>,
     /// Whether somebody else edited the file between two of the run's edits.
     pub disputed: bool,
-    /// Whether this is an ignored file that the run deleted.
-    pub ignored: bool,
+    pub author: Author,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Author {
+    Run,
+    /// The verify command changed or deleted the file, and no node did.
+    Command,
+    /// git ignores the file, so any program may have written it.
+    Unknown,
 }
 
 #[derive(Default)]
@@ -27,11 +35,12 @@ impl Edits {
         for path in BTreeSet::from_iter(from.files.keys().chain(from.ignored.keys()).chain(to.files.keys())) {
             let (old, new) = (version(from, path), version(to, path));
             let ignored = !from.files.contains_key(path) && !to.files.contains_key(path);
+            let author = if ignored { Author::Unknown } else { Author::Run };
             let in_new_repository =
                 path.ancestors().find(|it| to.nested.contains(*it) && !from.nested.contains(*it));
             let id = |version: &Option<Version>| version.as_ref().map(|it| it.id.clone());
             match self.by_path.get_mut(path) {
-                _ if old == new || ignored && (new.is_some() || to.is_unseen(path)) => {}
+                _ if old == new || ignored && new.is_none() && to.is_unseen(path) => {}
                 Some(earlier) => {
                     earlier.disputed |= id(&earlier.new) != id(&old);
                     earlier.new = new;
@@ -39,8 +48,10 @@ impl Edits {
                 None if old.is_none() && (from.is_unseen(path) || in_new_repository.is_some()) => {
                     self.unveiled.insert(in_new_repository.unwrap_or(path).to_owned());
                 }
-                None => _ = self.by_path.insert(path.clone(), Edit { old, new, disputed: false, ignored }),
+                None => _ = self.by_path.insert(path.clone(), Edit { old, new, disputed: false, author }),
             }
         }
+        let is_new = |path: &&PathBuf| !from.is_unseen(path) && !from.files.contains_key(*path);
+        self.unveiled.extend(to.unseen.iter().filter(is_new).cloned());
     }
 }

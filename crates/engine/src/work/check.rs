@@ -3,17 +3,17 @@
 use std::time::SystemTime;
 
 use jiff::Timestamp;
-use proofrun_check::{Aftermath, Options, Request, Verify};
+use proofrun_check::{Options, Request, Verify};
 use proofrun_git::Repo;
 use proofrun_graph::{Kind, Ship, When};
 use proofrun_receipt::node::{Delivery, Obstacle};
 use proofrun_receipt::{Basis, Fact, Finding, Location, Rule, RunFact, shell_word};
-use proofrun_run::{Ending, Trees, VERIFY_TIMEOUT};
+use proofrun_run::{Ending, Foreign, Trees, VERIFY_TIMEOUT};
 use serde::Deserialize;
 
 use super::task::{Done, Fault, Task, Workplace};
 use crate::lane::Lane;
-use crate::trees::{look, snapshot_of};
+use crate::trees::{look, snapshot_of, uncommitted};
 
 impl Task<'_> {
     /// The repository of a place, the tree that the run's change starts from, and the trees now.
@@ -106,6 +106,7 @@ impl Task<'_> {
             .transpose()?
             .flatten();
         let root = order.site.place(&place.root);
+        let later = order.theirs.iter().filter(|(place, _)| *place == root).map(|(_, pair)| pair.clone());
         let (checked, aftermath) = proofrun_check::check(&Request {
             repo: &repo,
             folder: &place.cwd,
@@ -113,7 +114,9 @@ impl Task<'_> {
             head: &now.work,
             policy: tip.as_ref().unwrap_or(&base),
             working: Some(&snapshot_of(&now)),
-            uncommitted: order.uncommitted.get(&root).map_or(&[], Vec::as_slice),
+            uncommitted: &self
+                .base(&place.root)
+                .map_or_else(|| Ok(Default::default()), |base| uncommitted(&repo, base, later))?,
             own_build: place.lane.as_ref().map(Lane::own_build).as_deref(),
             build_evidence: launch.build_evidence.as_ref(),
             verify: verify.as_ref(),
@@ -127,9 +130,11 @@ impl Task<'_> {
             cache: &self.host.cache,
             progress: &|activity| (self.progress)(&proofrun_report::activity(activity)),
         })?;
-        let Aftermath { disk, foreign } =
-            aftermath.unwrap_or(Aftermath { disk: now.disk.clone(), foreign: Vec::new() });
-        repo.keep(&disk)?;
+        let disk = aftermath.as_ref().map_or(&now.disk, |it| &it.disk).clone();
+        let foreign = aftermath
+            .filter(|it| !it.foreign.is_empty())
+            .map(|it| Box::new(Foreign { files: it.foreign, tree: it.last }));
+        foreign.iter().map(|it| &it.tree).chain([&disk]).try_for_each(|tree| repo.keep(tree))?;
         Ok(Ending::Checked {
             checked: Box::new(proofrun_report::worded(checked)),
             root,

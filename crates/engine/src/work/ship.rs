@@ -36,8 +36,8 @@ impl Task<'_> {
                     let pushed = format!("refs/remotes/origin/{}", lane.branch);
                     break self.open_pull_request(lane, &self.squash(lane, &commit, Some(&pushed))?)?;
                 }
-                Ship::Merge => match self.merge(lane, &self.squash(lane, &commit, Some(&target()?))?)? {
-                    Merge::Done => break Delivery::Merged { branch: self.target()?.into() },
+                Ship::Merge => match self.merge(&self.squash(lane, &commit, Some(&target()?))?)? {
+                    Merge::Done(kept) => break Delivery::Merged { branch: self.target()?.into(), kept },
                     Merge::Behind => lane.merge(&target()?, self.target()?)?,
                     Merge::Busy(why) => {
                         return Ok(Ending::Asks { message: reason(why), tree: self.order.tree.clone() });

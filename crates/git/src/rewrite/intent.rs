@@ -105,6 +105,29 @@ impl Intent {
         BTreeSet::from_iter(folders).into_iter().try_for_each(|folder| sync(&repo.root().join(folder)))
     }
 
+    /// The index moves before the branch, so that no commit after a kill can take the merge back unseen.
+    pub fn move_index(&self, repo: &Repo) -> Result<()> {
+        let Some(Advance { from, to, .. }) = &self.advance else { return Ok(()) };
+        repo.git(["read-tree", "-m", "-i", from, to]).text().map(drop)
+    }
+
+    /// Whether each target is to be finished. In a merge the files follow `HEAD`, wherever the person
+    /// has taken that since.
+    fn fates(&self, repo: &Repo, is_committed: bool) -> Result<Vec<bool>> {
+        let Some(Advance { from, to, .. }) = &self.advance else {
+            return Ok(vec![is_committed; self.targets.len()]);
+        };
+        let unmerged = BTreeSet::from_iter(repo.diff(&repo.committed()?, to)?.into_iter().map(|it| it.name));
+        if repo.diff(from, to)?.iter().all(|delta| unmerged.contains(&delta.name)) {
+            match repo.git(["read-tree", "-m", "-i", to, from]).text() {
+                // The person has staged one of these files since, and their index stays as it is.
+                Err(Error::Failed { message, .. }) if message.contains("would be overwritten") => {}
+                moved => _ = moved?,
+            }
+        }
+        Ok(self.targets.iter().map(|target| !unmerged.contains(Path::new(&target.path))).collect())
+    }
+
     pub fn commit(&self, repo: &Repo) -> Result<()> {
         self.sync_folders(repo)?;
         let Some(Advance { branch, from, to }) = &self.advance else {
@@ -118,12 +141,7 @@ impl Intent {
 
     pub fn close(&self, repo: &Repo) -> Result<()> {
         self.sync_folders(repo)?;
-        if let Some(Advance { from, to, .. }) = &self.advance {
-            match repo.git(["read-tree", "-m", "-i", from, to]).text() {
-                // The person has staged one of these files since, and their index stays as it is.
-                Err(Error::Failed { message, .. }) if message.contains("would be overwritten") => {}
-                moved => _ = moved?,
-            }
+        if self.advance.is_some() {
             repo.git(["update-index", "-q", "--refresh"]).answer()?;
         }
         files(repo).iter().try_for_each(|file| remove_if_there(file))
@@ -140,29 +158,16 @@ impl Repo {
         files(self).iter().any(|file| file.exists())
     }
 
-    /// Finishes or takes back a rewrite that was cut short, and gives its paths if it finished one.
-    /// The caller holds the repository's lock.
-    pub fn recover(&self) -> Result<Vec<PathBuf>> {
-        let Some(file) = files(self).into_iter().find(|file| file.exists()) else { return Ok(Vec::new()) };
+    /// Finishes or takes back a rewrite that was cut short. The caller holds the repository's lock.
+    pub fn recover(&self) -> Result<()> {
+        let Some(file) = files(self).into_iter().find(|file| file.exists()) else { return Ok(()) };
         // An intent that a power cut tore was never acted on.
         let Ok(intent) = serde_json::from_slice::<Intent>(&fs::read(&file).map_err(at(&file))?) else {
-            return remove_if_there(&file).map(|()| Vec::new());
+            return remove_if_there(&file);
         };
-        let is_committed = match &intent.advance {
-            Some(Advance { branch, to, .. }) => {
-                self.branch()?.as_ref() == Some(branch) && self.resolve("HEAD")?.as_ref() == Some(to)
-            }
-            None => file.ends_with(COMMITTED),
-        };
-        if !is_committed {
-            intent
-                .targets
-                .iter()
-                .try_for_each(|target| remove_if_there(&self.root().join(&target.staged)))?;
-            return remove_if_there(&file).map(|()| Vec::new());
+        for (target, is_due) in intent.targets.iter().zip(intent.fates(self, file.ends_with(COMMITTED))?) {
+            if is_due { target.apply(self)? } else { remove_if_there(&self.root().join(&target.staged))? }
         }
-        intent.targets.iter().try_for_each(|target| target.apply(self))?;
-        intent.close(self)?;
-        Ok(intent.targets.into_iter().map(|target| target.path.into()).collect())
+        intent.close(self)
     }
 }

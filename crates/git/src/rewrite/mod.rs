@@ -35,6 +35,7 @@ enum Step {
     Record,
     Keep(usize),
     Stage(usize),
+    Index,
     Commit,
     Apply(usize),
     Close,
@@ -43,13 +44,14 @@ enum Step {
 impl<'a> Rewrite<'a> {
     /// Whatever it removes or overwrites, it first copies to the same path under `kept`.
     pub fn new(repo: &'a Repo, edits: Vec<(Found, Option<Version>)>, kept: &Path) -> Self {
-        Self { kept: Some(kept.to_owned()), ..Self::advancing(repo, edits, None) }
+        Self::advancing(repo, edits, Some(kept), None)
     }
 
-    /// With `advance`, moving the branch is what commits it. A commit holds all that it replaces.
+    /// With `advance`, moving the branch is what commits it.
     pub(crate) fn advancing(
         repo: &'a Repo,
         mut edits: Vec<(Found, Option<Version>)>,
+        kept: Option<&Path>,
         advance: Option<Advance>,
     ) -> Self {
         edits.sort_by_key(|(_, new)| new.is_some());
@@ -63,7 +65,11 @@ impl<'a> Rewrite<'a> {
             removes: new.is_none(),
         };
         let intent = Intent { targets: edits.iter().enumerate().map(target).collect(), advance };
-        Self { repo, edits, kept: None, intent }
+        Self { repo, edits, kept: kept.map(Path::to_owned), intent }
+    }
+
+    pub(crate) fn keeps(&self) -> bool {
+        self.kept.is_some()
     }
 
     /// Writes all of it or none. The caller holds the repository's lock, and has called [`Repo::recover`].
@@ -78,7 +84,7 @@ impl<'a> Rewrite<'a> {
         [Step::Record]
             .into_iter()
             .chain(prepare)
-            .chain([Step::Commit])
+            .chain([Step::Index, Step::Commit])
             .chain(each.map(Step::Apply))
             .chain([Step::Close])
     }
@@ -89,7 +95,8 @@ impl<'a> Rewrite<'a> {
             Step::Record => self.refuse_obstacles().and_then(|()| intent.record(repo)),
             Step::Keep(index) => self.keep(&self.edits[index].0),
             Step::Stage(index) => self.stage(index),
-            Step::Commit => self.refuse_obstacles().and_then(|()| intent.commit(repo)),
+            Step::Index => self.refuse_obstacles().and_then(|()| intent.move_index(repo)),
+            Step::Commit => intent.commit(repo),
             Step::Apply(index) => intent.targets[index].apply(repo),
             Step::Close => intent.close(repo),
         }
@@ -151,11 +158,14 @@ impl<'a> Rewrite<'a> {
             Form::Link => return symlink(path_of(&repo.blobs()?.read(&new.id)?), &staged).map_err(failed),
             Form::Raw => (repo.git(["cat-file", "blob", &new.id]), Some(new.permissions)),
             Form::Filtered => {
-                let mut git =
-                    repo.git(["cat-file", "--filters", "--path"]).args([&found.path]).args([&new.id]);
-                if let Some(advance) = &self.intent.advance {
-                    git = git.env("GIT_ATTR_SOURCE", &advance.to);
-                }
+                let git = match &self.intent.advance {
+                    Some(advance) => repo.git([""; 0]).env("GIT_ATTR_SOURCE", &advance.to),
+                    // The file was there whole, even if the person has LFS leave pointers.
+                    None => repo
+                        .git(["-c", "filter.lfs.process=git-lfs filter-process"])
+                        .env("GIT_LFS_SKIP_SMUDGE", "0"),
+                };
+                let git = git.args(["cat-file", "--filters", "--path"]).args([&found.path]).args([&new.id]);
                 (git, old.filter(|old| old.is_executable() == new.is_executable()).map(|old| old.permissions))
             }
         };

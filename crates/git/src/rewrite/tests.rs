@@ -84,7 +84,9 @@ impl Checkout {
     fn plan(&self, is_merge: bool, kept: &str) -> Rewrite<'_> {
         let (repo, [old, new]) = (&self.repo, &self.commits);
         if is_merge {
-            return repo.plan_fast_forward("main", &repo.resolve("HEAD").unwrap().unwrap(), new).unwrap();
+            return repo
+                .plan_fast_forward("main", [&repo.resolve("HEAD").unwrap().unwrap(), new], Path::new(kept))
+                .unwrap();
         }
         let deltas = repo.diff(old, new).unwrap();
         let found = repo.find(deltas.iter().map(|delta| &delta.name), false).unwrap();
@@ -146,6 +148,18 @@ fn what_the_person_writes_after_a_kill_at_any_step_stays() {
         repo.recover().unwrap();
         assert_eq!(names.map(|name| fs::read_to_string(name).unwrap()), ["the person's"; 3]);
         assert!(!format!("{:?}", read(repo.root())).contains(".proofrun-"));
+    });
+}
+
+#[test]
+fn a_commit_after_a_kill_at_any_step_leaves_the_branch_and_its_files_agreed() {
+    after_each_step(|Checkout { repo, .. }, is_merge, is_committed| {
+        let staged = repo.git(["write-tree"]).text().unwrap();
+        let commit = repo.commit(&staged, &["HEAD"], "the person's").unwrap();
+        repo.git(["update-ref", "HEAD", &commit]).text().unwrap();
+        repo.recover().unwrap();
+        assert!(!is_merge || repo.git(["status", "--porcelain"]).text().unwrap().is_empty());
+        assert!(!is_committed || read(repo.root()) == files(NEW));
     });
 }
 

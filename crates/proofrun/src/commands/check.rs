@@ -63,7 +63,7 @@ pub fn run(args: &CheckArgs, context: &Context) -> Result {
         head: &head,
         policy: &repo.tree_of(&tip)?,
         working: working.as_ref(),
-        uncommitted: &[],
+        uncommitted: &Default::default(),
         own_build: None,
         build_evidence: Some(&question.record),
         verify: verify.as_ref(),

@@ -24,13 +24,16 @@ pub fn run(args: &UndoArgs, context: &Context) -> Result {
         terminal::object(serde_json::to_value(undone)?);
         return Ok(Code::Passed);
     }
-    let Undone { files, kept, left } = undone;
+    let Undone { files, kept, left, gone } = undone;
     terminal::say(&match files.len() {
         0 => "The run has no edits left to take back.".into(),
         n => format!("Took back the edits to {}: {}", count(n, "file"), list(&files, 20)),
     });
     if let Some(kept) = kept {
         terminal::say(&format!("What was removed or overwritten is kept in {}", kept.display()));
+    }
+    if !gone.is_empty() {
+        terminal::say(&format!("Gone, and in no snapshot: {}", list(&gone, 20)));
     }
     if !left.is_empty() {
         terminal::say(&format!("Left in place, since it may not be the run's work: {}", list(&left, 20)));

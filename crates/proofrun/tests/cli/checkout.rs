@@ -63,7 +63,7 @@ fn what_the_command_writes_in_a_copy_too_is_its_own() {
     assert_eq!(receipt["change"]["files"], json!(["double.sh"]));
     assert!(!sandbox.journal().contains("check_lapsed"));
     sandbox.run(&["undo", "last"]).exits(0);
-    assert_eq!(sandbox.git(&["diff", "--name-only"]), "NOTES.md\n");
+    assert_eq!(sandbox.git(&["diff", "--name-only", "--", "double.sh"]), "");
 }
 
 #[test]
@@ -71,10 +71,14 @@ fn uncommitted_work_may_move_and_grow_and_may_not_go() {
     for (work, lost) in [
         ("mv IDEAS.md LATER.md; echo more >> LATER.md; sed -i 's/^/  /' NOTES.md", json!([])),
         ("rm IDEAS.md; git checkout -q NOTES.md", json!(["IDEAS.md", "NOTES.md"])),
+        ("echo IDEAS.md >> .gitignore", json!([])),
+        ("echo 'rm -f IDEAS.md' >> tests/test.sh", json!(["IDEAS.md"])),
+        ("git clean -qfdX", json!(["data"])),
         ("echo one > IDEAS.md; sed -i /old/d NOTES.md", json!(["IDEAS.md"])),
     ] {
         let sandbox = project(work);
         sandbox.write(&[("IDEAS.md", "one\ntwo\n"), ("NOTES.md", "old\nmine\n")]);
+        sandbox.write(&[(".git/info/exclude", "data/\n"), ("data/rows", "mine")]);
         let receipt = sandbox.ends(if lost == json!([]) { "passed" } else { "review" }, &[AUTO, &VERIFY]);
         assert_eq!(subjects(&receipt["findings"], "rule", "uncommitted-work-lost"), lost, "{work}");
     }
@@ -160,4 +164,31 @@ fn the_piped_diff_is_whole_whatever_the_attributes_say() {
         "git clone -q . ../copy && {BINARY} show last --diff | git -C ../copy apply && diff -r -x .git . ../copy"
     );
     crate::support::finish(sandbox.command("sh").args(["-c", &applied]), "").exits(0);
+}
+
+#[test]
+fn an_edit_while_a_live_run_waits_is_not_lost() {
+    let sandbox = project("echo agent > NOTES.md");
+    sandbox.graph(&[
+        "id: gate, type: gate",
+        "id: work, prompt: x, depends_on: [gate]",
+        "id: check, type: check, depends_on: [work]",
+    ]);
+    let mut engine = sandbox.spawn(&[&["run", "g.yaml", "--wait"][..], &VERIFY].concat());
+    until("the rest", || sandbox.journal().contains("turn_ended"));
+    sandbox.write(&[("NOTES.md", "old\nmine\n")]);
+    let receipt = sandbox.ends("review", &[&["resume", "last", "--approve", "gate"]]);
+    assert_eq!(subjects(&receipt["findings"], "rule", "uncommitted-work-lost"), json!(["NOTES.md"]));
+    sandbox.run(&["stop", "last"]);
+    engine.wait().unwrap();
+    sandbox.run(&["undo", "last"]).exits(0);
+    assert_eq!(sandbox.read("NOTES.md"), "old\nmine\n");
+}
+
+#[test]
+fn a_run_inside_a_run_shares_its_turn() {
+    let sandbox = project("");
+    sandbox.commit(&[("inner.yaml", "nodes: [{id: a, run: 'true'}]\n")]);
+    let command = format!("sh tests/test.sh && timeout 60 {BINARY} run inner.yaml");
+    sandbox.ends("passed", &[AUTO, &["--verify-cmd", &command, "--no-controls"]]);
 }

@@ -130,3 +130,17 @@ fn worktrees_get_build_folders_of_their_own_and_no_model_credential() {
     let seen = sandbox.beside("seen");
     assert!(seen.contains("/.a.build\n") && seen.contains("/.b.build\n"), "{seen}");
 }
+
+#[test]
+fn a_merge_keeps_what_a_filter_kept_out_of_every_commit() {
+    let mut sandbox = project();
+    sandbox.git(&["config", "filter.strip.clean", "sed /^private/d"]);
+    sandbox.commit(&[(".gitattributes", "NOTES.md filter=strip\n"), ("NOTES.md", "old\nprivate\n")]);
+    to_the_gate(&mut sandbox, "merge", "echo more >> NOTES.md");
+    let receipt = sandbox.ends("passed", &[APPROVE, &VERIFY]);
+    let (_, kept) = node(&receipt, "ship")["detail"].as_str().unwrap().split_once(" is in ").unwrap();
+    assert_eq!(
+        [&format!("{kept}/NOTES.md"), "NOTES.md"].map(|name| sandbox.read(name)),
+        ["old\nprivate\n", "old\nmore\n"]
+    );
+}

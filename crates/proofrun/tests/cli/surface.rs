@@ -93,3 +93,16 @@ fn tools_lists_a_plain_folder_and_keeps_names_on_their_line() {
     );
     sandbox.run(&["tools", "missing"]).exits(64);
 }
+
+#[test]
+fn large_data_is_screened_unless_it_could_hold_a_tool() {
+    let sandbox = Sandbox::new();
+    sandbox.commit(&[]);
+    let rows = |key| format!("{{\"{key}\": [{}0]}}", "{},".repeat(1_000_001));
+    let settings = format!("{{}}{}", " ".repeat(2 << 20));
+    sandbox.write(&[("rows.json", &rows("rows")), ("tools.json", &rows("tools")), (".mcp.json", &settings)]);
+    let receipt = sandbox.receipt(&["check", "--accept-no-build-evidence"]);
+    let gaps = receipt["ledger"]["excluded"].as_array().unwrap().iter();
+    let large = gaps.filter(|gap| gap["reason"] == "too-large").map(|gap| gap["subject"].as_str().unwrap());
+    assert_eq!(std::collections::BTreeSet::from_iter(large), [".mcp.json", "tools.json"].into());
+}

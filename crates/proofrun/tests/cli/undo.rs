@@ -84,3 +84,28 @@ fn no_snapshot_is_in_the_repository_and_none_needs_what_gc_takes() {
     assert!(!sandbox.git(&["cat-file", "--batch-all-objects", "--batch-check"]).contains(diary.trim()));
     assert_eq!(sandbox.git(&["for-each-ref", "--format=%(refname)"]), "refs/heads/main\n");
 }
+
+#[test]
+fn what_is_in_no_tree_comes_back_or_is_named() {
+    let mut sandbox = project(&[(".gitignore", ".env\ndata/\n")]);
+    sandbox.write(&[(".env", "mine"), ("data/rows", "mine"), ("side/idea", "mine"), ("closed/key", "mine")]);
+    sandbox.git(&["init", "-q", "side"]);
+    fs::set_permissions(sandbox.repo.join("closed"), fs::Permissions::from_mode(0o700)).unwrap();
+    let undone = undone(&mut sandbox, "echo dummy > .env; rm -rf data side closed");
+    assert_eq!([".env", "side/idea", "closed/key"].map(|name| sandbox.read(name)), ["mine"; 3]);
+    assert_eq!(sandbox.repo.join("closed").metadata().unwrap().permissions().mode() & 0o777, 0o700);
+    assert_eq!(undone["gone"], json!(["data/"]));
+}
+
+#[test]
+fn large_files_come_back_whole_whatever_lfs_has_kept() {
+    let mut sandbox = project(&[]);
+    if !sandbox.has("git-lfs", "git lfs version") {
+        return;
+    }
+    sandbox.git(&["lfs", "install", "--skip-smudge"]);
+    sandbox.commit(&[(".gitattributes", "*.png filter=lfs -text\n"), ("old.png", "committed")]);
+    sandbox.write(&[("new.png", "mine")]);
+    undone(&mut sandbox, "rm *.png; git lfs prune");
+    assert_eq!(["old.png", "new.png"].map(|name| sandbox.read(name)), ["committed", "mine"]);
+}

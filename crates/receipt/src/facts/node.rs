@@ -183,7 +183,7 @@ impl From<Lapse> for Setback {
 pub enum Delivery {
     NothingChanged,
     Left { branch: String },
-    Merged { branch: String },
+    Merged { branch: String, kept: Option<PathBuf> },
     Opened { url: Option<String> },
 }
 

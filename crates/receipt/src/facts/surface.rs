@@ -208,6 +208,9 @@ pub enum Obstacle {
     Size {
         mib: u64,
     },
+    Objects {
+        most: usize,
+    },
     DataDepth {
         levels: usize,
     },
@@ -247,7 +250,7 @@ impl Obstacle {
         use Obstacle::*;
         match self {
             Io(_) | Binary | DanglingLink | Submodule | NotAFile | Vendored => Reason::Opaque,
-            Size { .. } | DataDepth { .. } | SyntaxDepth => Reason::TooLarge,
+            Size { .. } | Objects { .. } | DataDepth { .. } | SyntaxDepth => Reason::TooLarge,
             Invalid { .. }
             | Policy(_)
             | NotSettings

@@ -143,7 +143,13 @@ pub fn delivery(delivery: Delivery) -> String {
     match delivery {
         Delivery::NothingChanged => "nothing changed here".into(),
         Delivery::Left { branch } => format!("left on branch {branch}"),
-        Delivery::Merged { branch } => format!("merged into {branch}"),
+        Delivery::Merged { branch, kept: None } => format!("merged into {branch}"),
+        Delivery::Merged { branch, kept: Some(kept) } => {
+            format!(
+                "merged into {branch}; what a git filter kept out of your commits is in {}",
+                kept.display()
+            )
+        }
         Delivery::Opened { url } => format!("opened {}", url.as_deref().unwrap_or("a pull request")),
     }
 }

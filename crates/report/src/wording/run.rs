@@ -21,7 +21,7 @@ pub fn words(fact: RunFact) -> String {
                 Loss::Reverted => format!("took back the uncommitted edits to {file}"),
                 Loss::Overwritten => format!("overwrote {file}, which held work that was not committed"),
             };
-            format!("the run {what}; `proofrun undo` restores the files as they were")
+            format!("the run {what}; see what `proofrun undo` can restore")
         }
         RunFact::VerifyChanged { first, now } => {
             format!("the run began with `{first}` and was checked with `{now}`")

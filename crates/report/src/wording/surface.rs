@@ -247,6 +247,7 @@ fn obstacle(why: Obstacle) -> String {
         Submodule => "it is a submodule, whose files are not in this repository".into(),
         NotAFile => "it is not a file".into(),
         Vendored => "it is vendored code that shows signs of tools".into(),
+        Objects { most } => format!("it has more than the limit of {most} objects"),
         Size { mib } => format!("it is larger than the limit of {mib} MiB"),
         DataDepth { levels } => {
             format!("it nests deeper than {levels} levels, or its aliases expand too far")
