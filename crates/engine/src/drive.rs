@@ -56,7 +56,7 @@ pub enum Update<'a> {
 type Sight = [BTreeMap<Place, String>; 2];
 
 enum Message {
-    Finished(Result<Event>),
+    Finished(Box<Result<Event>>),
     Progress(String, String),
 }
 
@@ -122,7 +122,7 @@ pub fn drive(
             (driver.observe)(&driver.held.run, Update::Resting);
         }
         match messages.recv_timeout(TICK) {
-            Ok(Message::Finished(event)) => driver.finish(event?)?,
+            Ok(Message::Finished(event)) => driver.finish((*event)?)?,
             Ok(Message::Progress(node, text)) => {
                 (driver.observe)(&driver.held.run, Update::Progress { node: &node, text: &text });
             }
@@ -250,9 +250,9 @@ impl Driver<'_> {
             let progress =
                 |text: &str| drop(sender.send(Message::Progress(order.node.id.clone(), text.to_owned())));
             let event = catch_unwind(AssertUnwindSafe(|| work::perform(&order, &dir, &host, &progress)));
-            let _ = sender.send(Message::Finished(
+            let _ = sender.send(Message::Finished(Box::new(
                 event.unwrap_or_else(|_| Err(Error::Crashed(order.node.id.clone()))),
-            ));
+            )));
         })?;
         Ok(())
     }

@@ -63,8 +63,10 @@ pub(crate) fn uncommitted(
 ) -> Result<Uncommitted> {
     let Some(committed) = base.committed.clone() else { return Ok(Uncommitted::default()) };
     // Their own command may have formatted their lines, which are then still theirs.
+    let edited = BTreeSet::from_iter(repo.diff(&committed, &base.work)?.into_iter().map(|it| it.name));
     let rewritten = repo.diff(&base.work, &base.disk)?;
-    let rewritten = rewritten.iter().filter(|it| it.base.is_some() && it.head.is_some());
+    let rewritten =
+        rewritten.iter().filter(|it| edited.contains(&it.name) && it.base.is_some() && it.head.is_some());
     let formatted = repo.edited(&base.work, rewritten.map(|it| (&it.name, it.head.as_ref())))?;
     let first = [[committed, base.work.clone()], [base.work.clone(), formatted]];
     // git lists a folder that only holds ignored files just before those files.

@@ -74,7 +74,7 @@ impl Sounding<'_, '_> {
         let is_unrun = |it: &&JudgedFunction| !it.has_run();
         let (unrun, rest): (Vec<_>, Vec<_>) =
             functions.iter().partition(|it| bar >= Bar::Executed && is_unrun(it));
-        let mut gaps = Vec::from_iter(unrun.into_iter().cloned().map(Doubt::NotExecuted));
+        let mut gaps = Vec::from_iter(unrun.into_iter().cloned().map(Box::new).map(Doubt::NotExecuted));
         if bar >= Bar::Checked {
             let unchecked = rest.into_iter().filter(|it| it.level != Depth::Checked);
             gaps.extend(unchecked.map(|it| Doubt::NotTested(vec![it.clone()])));

@@ -28,6 +28,8 @@ impl Task<'_> {
         let not_held = folder.iter().filter(|it| !order.launch.bases.contains_key(&order.site.place(it)));
         let _turn = queue.take_all(self.dir, not_held.cloned())?.ok_or(Fault::Stopped)?;
         let _lock = repo.lock()?;
+        // An earlier try may have been cut short here, whichever branch is checked out now.
+        repo.recover()?;
         let tip = repo.resolve(&name)?.ok_or_else(|| Obstacle::BranchGone(target.into()))?;
         if repo.is_ancestor(commit, &tip)? {
             return Ok(Merge::Done(None));

@@ -84,7 +84,7 @@ pub enum Doubt {
     RunnerRanNone,
     /// The project has tests, such as this file, and none ran.
     TestsLeftOut(String),
-    NotExecuted(JudgedFunction),
+    NotExecuted(Box<JudgedFunction>),
     /// No test notices a mutant of any of these.
     NotTested(Vec<JudgedFunction>),
     Survived(Box<Survivor>),

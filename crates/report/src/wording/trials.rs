@@ -128,7 +128,7 @@ fn doubt(why: Doubt) -> String {
         Doubt::EditedMeanwhile => {
             "it was edited while the check ran, and not by the command; check again".into()
         }
-        Doubt::NotExecuted(function) => mutants::not_tested(&[function]),
+        Doubt::NotExecuted(function) => mutants::not_tested(&[*function]),
         Doubt::NotTested(functions) => mutants::not_tested(&functions),
         Doubt::Survived(survivor) => format!("no test notices {}", mutants::edit(&survivor)),
         Doubt::NoFunctions => "its functions cannot be told apart, so none was judged".into(),
