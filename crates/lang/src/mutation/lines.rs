@@ -130,9 +130,14 @@ impl Search<'_> {
         spaced(&self.code.substance(node))
     }
 
-    /// A single word is new unless it stood there with its neighbour.
+    /// A single word is new unless it stood there with its neighbour. Saying that a call's results are
+    /// unused, as in `_, _ = call()`, makes nothing new of it.
     fn is_new(&self, node: Node) -> bool {
-        let own = self.code.substance(node);
+        let mut own = self.code.substance(node);
+        let blanks = own.iter().take_while(|word| among("let _ ,", word)).count();
+        if blanks > 0 && own.get(blanks) == Some(&"=") && own.len() > blanks + 2 {
+            own.drain(..=blanks);
+        }
         match (own.len(), node.parent().filter(|_| !self.old.is_empty())) {
             (0, _) => false,
             (1, Some(parent)) => {

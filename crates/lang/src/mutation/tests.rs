@@ -94,6 +94,7 @@ fn what_no_test_should_pin_gets_no_mutant() {
             "package a\nfunc f() error {\n\treturn g()\n}",
             "package a\nfunc f() error {\n\tlog.Print(1)\n\tif err != nil {\n\t\treturn err\n\t}\n\treturn g()\n}",
         ),
+        ("a.go", "package a\nfunc f() {\n\tg(1)\n}", "package a\nfunc f() {\n\t_, _ = g(1)\n}"),
         ("a.rs", "fn f() { g(); }", "pub fn f() { debug_assert!(1 < 2); log::warn!(\"a\"); g(); }"),
     ] {
         assert_eq!(lines(path, old, new), "", "{new}");
