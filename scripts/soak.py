@@ -149,8 +149,8 @@ class Trial:
 
 def descendants(pid: int) -> list[int]:
     children = []
-    for file in Path(f"/proc/{pid}/task").glob("*/children"):
-        with contextlib.suppress(OSError):
+    with contextlib.suppress(OSError):
+        for file in Path(f"/proc/{pid}/task").glob("*/children"):
             children += file.read_text().split()
     return [pid, *(below for child in children for below in descendants(int(child)))]
 

@@ -135,7 +135,7 @@ fn undo_takes_back_only_the_runs_edits_and_survives_gc() {
     sandbox.git(&["add", "staged.md"]);
     let status = || sandbox.git(&["status", "--porcelain"]);
     let before = status();
-    sandbox.ends("passed", &[AUTO, &VERIFY]);
+    sandbox.ends("review", &[AUTO, &VERIFY]);
     sandbox.git(&["gc", "-q", "--prune=now"]);
     sandbox.write(&[("double.sh", "mine\n")]);
     sandbox.run(&["undo", "last"]).exits(64).says("double.sh");
