@@ -107,7 +107,7 @@ class Trial:
         if self.calm("resume", "last", *FLAGS)[0] != 64:
             self.stormy(pace["undo"], "undo", "last")
             code, said = self.calm("undo", "last")
-            if code == 64:  # as it asks, move what it names out of the way
+            if code == 64 and " holds " in said:  # as it asks, move what it names out of the way
                 self.tally["undo refused at first"] += 1
                 for name in json.loads(said)["error"].split(" holds ")[0].split(", "):
                     (self.disk / "aside" / name).parent.mkdir(parents=True, exist_ok=True)

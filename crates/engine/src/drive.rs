@@ -172,7 +172,7 @@ impl Driver<'_> {
 
     fn end_turn(&mut self) -> Result<()> {
         if let Some(_turns) = self.held.turns.take().filter(|turns| !turns.is_empty()) {
-            let [trees, images] = self.sight();
+            let [trees, images] = self.sight()?;
             self.record(Event::TurnEnded { trees, images })?;
         }
         Ok(())
@@ -189,7 +189,7 @@ impl Driver<'_> {
             self.record(self.held.run.hear(answer.clone()).worded(reason))?;
         }
         self.take_turns()?;
-        self.record(leg.started(self.host, self.sight()))?;
+        self.record(leg.started(self.host, self.sight()?))?;
         let outdated = self.host.verify().map(|verify| self.held.run.checks_outdated_by(&verify.command));
         for node in outdated.into_iter().flatten() {
             self.record(Event::CheckLapsed { node, reason: reason(Lapse::OtherCommand) })?;
@@ -227,7 +227,7 @@ impl Driver<'_> {
             {
                 self.take_turns()?;
                 if self.held.turns.as_ref().is_some_and(|turns| !turns.is_empty()) {
-                    let [trees, images] = self.sight();
+                    let [trees, images] = self.sight()?;
                     self.record(Event::TurnStarted { trees, images })?;
                 }
                 continue;
@@ -279,9 +279,9 @@ impl Driver<'_> {
         Ok(!stale.is_empty())
     }
 
-    /// The folders that `undo` covers, as they are now. One that cannot be read is left out, and
-    /// `undo` then refuses.
-    fn sight(&self) -> Sight {
+    /// The folders that `undo` covers, as they are now. One that is gone or that git rejects is left
+    /// out, and `undo` then refuses. On a full disk the leg stays open instead.
+    fn sight(&self) -> Result<Sight> {
         let (Held { dir, run, .. }, mut sight) = (&*self.held, Sight::default());
         for (root, base) in &run.launch.bases {
             let see = || -> Result<_> {
@@ -290,12 +290,13 @@ impl Driver<'_> {
                 repo.keep(&now.work)?;
                 Ok([now.work.clone(), repo.store_image(&snapshot_of(&now))?])
             };
-            sight
-                .iter_mut()
-                .zip(see().into_iter().flatten())
-                .for_each(|(all, id)| _ = all.insert(root.clone(), id));
+            match see() {
+                Ok(ids) => sight.iter_mut().zip(ids).for_each(|(all, id)| _ = all.insert(root.clone(), id)),
+                Err(error) if error.is_of_the_machine() && run.site.path(root).is_dir() => return Err(error),
+                Err(_) => {}
+            }
         }
-        sight
+        Ok(sight)
     }
 
     fn close(&mut self) -> Result<Receipt> {
@@ -303,7 +304,7 @@ impl Driver<'_> {
             Status::Paused if self.stopping => Status::Stopped,
             status => status,
         };
-        let [trees, images] = self.sight();
+        let [trees, images] = self.sight()?;
         self.record(Event::LegEnded { status, trees, images })?;
         self.held.turns = None;
         self.held.save(true)

@@ -27,6 +27,20 @@ pub enum Error {
     Check(#[from] proofrun_check::Error),
 }
 
+impl Error {
+    /// Whether a file could not be read or written, as on a full disk. The same step may work later.
+    pub(crate) fn is_of_the_machine(&self) -> bool {
+        use {proofrun_check::Error as Check, proofrun_git::Error as Git};
+        matches!(
+            self,
+            Self::Io(_)
+                | Self::File { .. }
+                | Self::Git(Git::Io(_) | Git::File { .. })
+                | Self::Check(Check::Io(_) | Check::Git(Git::Io(_) | Git::File { .. }))
+        )
+    }
+}
+
 /// Something that the person typed or named is wrong, and nothing ran.
 #[derive(Debug, thiserror::Error)]
 pub enum Misuse {

@@ -4,7 +4,6 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use proofrun_check::Error as Check;
-use proofrun_git::Error as Git;
 use proofrun_graph::{Script, Token, TokenKind, expand, script};
 use proofrun_process::{Job, head};
 use proofrun_receipt::Receipt;
@@ -55,10 +54,7 @@ impl<E: Into<Error>> From<E> for Fault {
     fn from(error: E) -> Self {
         match error.into() {
             Error::Check(Check::Stopped) => Self::Stopped,
-            error @ (Error::Io(_)
-            | Error::File { .. }
-            | Error::Git(Git::Io(_) | Git::File { .. })
-            | Error::Check(Check::Io(_) | Check::Git(Git::Io(_) | Git::File { .. }))) => Self::Engine(error),
+            error if error.is_of_the_machine() => Self::Engine(error),
             error => Self::quoting(error),
         }
     }
