@@ -38,14 +38,15 @@ impl<'a> Index<'a> {
 
     /// A copy of the person's index, whose cached file times spare git from reading every file.
     /// The copy keeps its own time too, which git needs to notice an edit in the same instant.
-    fn copied(repo: &'a Repo) -> Result<Self> {
-        let index = Self::empty(repo)?;
+    fn copied(repo: &'a Repo) -> Result<(Self, SystemTime)> {
+        let (index, mut written) = (Self::empty(repo)?, SystemTime::now());
         let real = repo.git_dir().join("index");
         if let Ok(found) = real.metadata() {
             fs::copy(&real, index.folder.path().join("index"))?;
-            index.date(found.modified()?)?;
+            written = found.modified()?;
+            index.date(written)?;
         }
-        Ok(index)
+        Ok((index, written))
     }
 
     /// git reads again each file that is no older than the index. An empty index has no file.
@@ -123,7 +124,7 @@ impl<'a> Index<'a> {
 impl Repo {
     /// The working tree as a git tree: tracked and untracked files, less the ignored ones.
     pub fn snapshot(&self) -> Result<Snapshot> {
-        let index = Index::copied(self)?;
+        let (index, written) = Index::copied(self)?;
         // Marks are rare, so they are looked for while the common case is already under way.
         let (listing, added) = std::thread::scope(|scope| {
             let listing = scope.spawn(|| index.git(&["ls-files", "-v", "-z"]).bytes());
@@ -132,6 +133,8 @@ impl Repo {
         });
         let mut unread = added?;
         if index.unmark(&listing?)? {
+            // git passed over the marked files as it rewrote the index, and would now trust their times.
+            index.date(written)?;
             unread = index.add()?;
         }
         // The ids are final now, so there is no edit left for git to look for.

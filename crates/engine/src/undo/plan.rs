@@ -52,7 +52,11 @@ fn edits_of(state: &State, repo: &Repo, root: &Place, base: &Trees) -> Result<(E
     for path in differing(repo, &latest.work, &latest.disk)?.difference(&worked) {
         edits.by_path.entry(path.clone()).and_modify(|edit| edit.author = Author::Command);
     }
-    edits.by_path.retain(|_, edit| edit.author != Author::Command || edit.old.is_some());
+    let tried = repo.diff(&base.work, &base.disk)?.into_iter().filter(|it| it.base.is_none());
+    let tried = BTreeSet::from_iter(tried.map(|it| it.name));
+    edits
+        .by_path
+        .retain(|path, edit| edit.author != Author::Command || edit.old.is_some() && !tried.contains(path));
     // Nobody watched the first try of the command, so only what it deleted is its own for sure.
     if let Some(untried) = base.image.as_ref().map(|id| repo.image(id)).transpose()? {
         for (path, old) in untried.files.iter().chain(&untried.ignored) {

@@ -163,8 +163,17 @@ fn it_works_outside_a_repository() {
 
 #[test]
 fn an_edit_that_git_was_told_to_overlook_is_still_seen() {
+    // The edit keeps the file's size, and seems to be made in the second in which the index was written.
+    const SAME_SECOND: &str = "touch -t 202001010000 double.sh .git/index";
     for flag in ["--assume-unchanged", "--skip-worktree"] {
-        let sandbox = project(&[("work", &format!("git update-index {flag} double.sh; {FIX}"))]);
+        let sandbox =
+            project(&[("work", &format!("git update-index {flag} double.sh; {FIX}; {SAME_SECOND}"))]);
+        sandbox.git(&["config", "core.trustCtime", "false"]);
+        crate::support::finish(
+            sandbox.command("sh").args(["-c", "touch -t 202001010000 double.sh; git add double.sh"]),
+            "",
+        )
+        .exits(0);
         assert_eq!(sandbox.ends("passed", &[AUTO, &VERIFY])["change"]["files"], json!(["double.sh"]));
     }
 }

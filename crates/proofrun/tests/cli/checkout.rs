@@ -58,12 +58,13 @@ fn check_alone_says_that_its_tree_was_edited() {
 #[test]
 fn what_the_command_writes_in_a_copy_too_is_its_own() {
     let sandbox = project("");
-    let command = "sh tests/test.sh && echo '# tidy' >> double.sh && echo $$ > NOTES.md && touch run-$$.log";
+    let command =
+        "echo $$ >report; sh tests/test.sh && echo '#' >>double.sh && echo $$ >NOTES.md && touch $$.out";
     let receipt = sandbox.ends("passed", &[AUTO, &["--verify-cmd", command]]);
     assert_eq!(receipt["change"]["files"], json!(["double.sh"]));
     assert!(!sandbox.journal().contains("check_lapsed"));
-    sandbox.run(&["undo", "last"]).exits(0);
-    assert_eq!(sandbox.git(&["diff", "--name-only", "--", "double.sh"]), "");
+    let undone = sandbox.run(&["undo", "last", "--json"]).exits(0).json();
+    assert_eq!(undone["files"], json!(["NOTES.md", "double.sh"]));
 }
 
 #[test]
