@@ -190,6 +190,8 @@ def controls(outer: Bench) -> None:
                 bench.write("src/lib.rs", "".join(f"pub mod f{n};\n" for n in range(number + 1)))
             if number >= 39:
                 bench.commit()
+            if number == 39:  # so that no figure holds the first build of a standard library
+                bench.cost("sh", "-c", command, runs=1)
             if number >= 40:
                 alone = bench.cost("sh", "-c", command, runs=1).cpu
                 check = bench.cost(bench.binary, "check", "--base", "HEAD~1", "--verify-cmd", command, runs=1).cpu
