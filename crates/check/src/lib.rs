@@ -29,9 +29,8 @@ use proofrun_git::{Change, Mode, Repo, Side};
 use proofrun_receipt::{Checked, Fact, Impact, Ledger, OpenLedger, Reason, Stage, SurfaceFact};
 pub use proofrun_surface::HOST_FILES;
 use proofrun_surface::{Policies, Snapshot, Store};
-pub use request::{Error, Options, Request, Verify};
+pub use request::{Error, Options, Request, Uncommitted, Verify};
 pub use signals::{OPT_OUT_FLAG, Signal, answer, signals};
-pub use work_lost::Uncommitted;
 
 use crate::names::Index;
 use crate::reading::Reading;

@@ -10,8 +10,6 @@ use proofrun_receipt::node::Activity;
 use proofrun_receipt::{Bar, BuildEvidence, Fact, Finding, Unaccounted};
 use serde::{Deserialize, Serialize};
 
-use crate::work_lost::Uncommitted;
-
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,6 +36,17 @@ impl Options {
     pub(crate) fn bar(&self, policy: Option<Bar>) -> Bar {
         self.require.max(self.require_executed.then_some(Bar::Executed)).max(policy).unwrap_or(Bar::Noticed)
     }
+}
+
+/// What the person had in no commit.
+#[derive(Default)]
+pub struct Uncommitted {
+    /// Pairs of trees between which they edited files, oldest first.
+    pub edits: Vec<[String; 2]>,
+    /// What was there at the start and is in no tree: what git ignored or would not add.
+    pub unseen: Vec<String>,
+    /// The submodules that had uncommitted work.
+    pub dirty: Vec<String>,
 }
 
 /// One change to check, and all that the check may use.

@@ -8,7 +8,7 @@ use proofrun_process::read_range;
 use proofrun_receipt::{Fact, Finding, Location, Loss, Rule, RunFact};
 
 use crate::ignored::is_derived;
-use crate::request::{Request, Result};
+use crate::request::{Request, Result, Uncommitted};
 
 /// A larger file is not compared by its lines.
 const LARGEST: u64 = 8 << 20;
@@ -32,17 +32,6 @@ fn beyond(mut more: Lines, less: &Lines) -> Lines {
         *count > 0
     });
     more
-}
-
-/// What the person had in no commit.
-#[derive(Default)]
-pub struct Uncommitted {
-    /// Pairs of trees between which they edited files, oldest first.
-    pub edits: Vec<[String; 2]>,
-    /// What was there at the start and is in no tree: what git ignored or would not add.
-    pub unseen: Vec<String>,
-    /// The submodules that had uncommitted work.
-    pub dirty: Vec<String>,
 }
 
 /// `None` for what has no lines to compare.

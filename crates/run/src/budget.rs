@@ -8,7 +8,6 @@ use proofrun_receipt::node::Setback;
 
 use crate::event::Failure;
 use crate::node::Phase;
-use crate::schedule::Means;
 use crate::state::State;
 
 /// A share is at least this many dollars, and this many times the dearest call so far. A smaller
@@ -26,7 +25,7 @@ pub(crate) enum Grant {
 }
 
 impl State {
-    pub(crate) fn grant(&self, at: usize, means: Means) -> Grant {
+    pub(crate) fn grant(&self, at: usize, caps_cost: fn(&str) -> bool) -> Grant {
         let calls = |at: &usize| {
             let run = &self.nodes[*at];
             let is_due = run.phase == Phase::FRESH && (run.node.when != When::Called || run.round.called);
@@ -45,7 +44,7 @@ impl State {
         let rivals = self.ready.iter().filter_map(calls).take(self.width - self.running.len()).count();
         let (share, needed) = match agent.budget_usd {
             // A call that cannot be capped takes all that is free, and so is the one that may pass it.
-            _ if !(means.caps_cost)(self.launch.runtime_of(agent)) => (free, least),
+            _ if !caps_cost(self.launch.runtime_of(agent)) => (free, least),
             Some(own) => (own.min(free), own),
             None => (free / (free / least).floor().clamp(1.0, rivals.max(1) as f64), least),
         };

@@ -45,5 +45,5 @@ pub use run::Run;
 pub use schedule::Means;
 pub use spend::{Call, Spend};
 pub use state::State;
-pub use stretch::Stretch;
+pub use state::Stretch;
 pub use trees::{Foreign, Hosts, Trees};

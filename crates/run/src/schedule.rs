@@ -35,7 +35,7 @@ impl State {
         }
         let due = |at: &usize| {
             self.start_time(*at, means).is_some_and(|time| time <= now)
-                && !matches!(self.grant(*at, means), Grant::Wait)
+                && !matches!(self.grant(*at, means.caps_cost), Grant::Wait)
         };
         let at = self.ready.iter().copied().find(due).or_else(|| self.settler(means).filter(due))?;
         let NodeRun { node, phase: Phase::Pending(step), calls, round, .. } = &self.nodes[at] else {
@@ -48,7 +48,7 @@ impl State {
             step: *step,
             reserved_usd,
         };
-        Some(Decision::Record(match self.grant(at, means) {
+        Some(Decision::Record(match self.grant(at, means.caps_cost) {
             _ if *step != Step::Work => started(*calls, None),
             _ if node.when == When::Called && !round.called => Event::NodeSkipped { node: id },
             Grant::Spent(why) => return Some(Decision::Fail { node: id, why }),

@@ -12,7 +12,6 @@ use crate::launch::Launch;
 use crate::node::{NodeRun, Phase, Round};
 use crate::place::Place;
 use crate::spend::Spend;
-use crate::stretch::Stretch;
 use crate::trees::{Foreign, Hosts, Trees};
 
 #[derive(Clone, Debug, Default)]
@@ -56,6 +55,16 @@ pub struct State {
     pub(crate) ended: Option<Status>,
     pub(crate) undone: bool,
     pub(crate) records: usize,
+    pub(crate) span: [Timestamp; 2],
+}
+
+/// The trees at which a stretch of the run's own work began and ended.
+#[derive(Clone, Debug)]
+pub struct Stretch {
+    pub from: BTreeMap<Place, String>,
+    pub to: Option<BTreeMap<Place, String>>,
+    /// The bytes on disk at both ends.
+    pub images: [BTreeMap<Place, String>; 2],
     pub(crate) span: [Timestamp; 2],
 }
 

@@ -5,20 +5,10 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 
 use crate::place::Place;
-use crate::state::State;
+use crate::state::{State, Stretch};
 use crate::trees::Foreign;
 
 type Ids = BTreeMap<Place, String>;
-
-/// The trees at which a stretch of the run's own work began and ended.
-#[derive(Clone, Debug)]
-pub struct Stretch {
-    pub from: Ids,
-    pub to: Option<Ids>,
-    /// The bytes on disk at both ends.
-    pub images: [Ids; 2],
-    span: [Timestamp; 2],
-}
 
 /// File times come from a coarser clock than the journal's.
 fn is_near(time: Timestamp, [from, to]: &[Timestamp; 2]) -> bool {

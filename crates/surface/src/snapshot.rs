@@ -12,7 +12,7 @@ use proofrun_lang::paths::{ancestors, extension, folder_of, join};
 use proofrun_lang::{Role, is_surely_test};
 use proofrun_receipt::surface::Obstacle;
 
-use crate::{ci, classify, data, signs, trust};
+use crate::{classify, data, signs, trust};
 
 pub const MAX_SOURCE_BYTES: u64 = 8 << 20;
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -71,7 +71,7 @@ impl Store {
         let unreadable = |error: io::Error| Obstacle::Io(error.to_string());
         let path = entry.path.as_str();
         let is_settings =
-            trust::host_of(path).is_some() || ci::may_define(path) || trust::trust_root(path).is_some();
+            trust::host_of(path).is_some() || trust::is_workflow(path) || trust::trust_root(path).is_some();
         let limit = match classify::language(path) {
             Some(_) => MAX_SOURCE_BYTES,
             None if is_settings && data::is_data(path, "") => MAX_SETTINGS_BYTES,
