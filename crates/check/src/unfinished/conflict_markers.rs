@@ -9,7 +9,7 @@ use proofrun_receipt::{Fact, Finding, Rule};
 use super::added::finding;
 use crate::request::Result;
 
-/// The most that any stage reads of a file. A larger one is a gap already.
+/// The most that any stage reads of a file. A larger one is not searched.
 const LARGEST: u64 = 64 << 20;
 
 /// Each marker with its line. The row of `=` between two is also how a heading is underlined.
