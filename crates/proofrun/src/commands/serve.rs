@@ -44,6 +44,6 @@ pub fn run(args: &ServeArgs, context: &Context) -> Result {
         opener.arg(url).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         std::thread::spawn(move || opener.status());
     }
-    dashboard.serve();
+    dashboard.serve()?;
     Ok(Code::Passed)
 }

@@ -3,8 +3,9 @@
 
 use std::io;
 
+use axum::http::Method;
+use axum::http::request::Parts;
 use proofrun_receipt::digest;
-use tiny_http::{Method, Request};
 
 pub(crate) struct Guard {
     pub port: u16,
@@ -18,14 +19,8 @@ impl Guard {
         Ok(Self { port, token: may_answer.then_some(token) })
     }
 
-    pub fn objection(&self, request: &Request) -> Option<&'static str> {
-        let header = |name| {
-            request
-                .headers()
-                .iter()
-                .find(|header| header.field.equiv(name))
-                .map(|header| header.value.as_str())
-        };
+    pub fn objection(&self, request: &Parts) -> Option<&'static str> {
+        let header = |name| request.headers.get(name).map(|value| String::from_utf8_lossy(value.as_bytes()));
         // Any port will do, so that a forwarded one works.
         let name = |host: &'_ str| host.rsplit_once(':').map_or(host, |(name, _)| name).to_owned();
         let Some(host) =
@@ -33,13 +28,13 @@ impl Guard {
         else {
             return Some("the dashboard answers only as 127.0.0.1 or localhost");
         };
-        if header("Origin").is_some_and(|origin| origin.strip_prefix("http://") != Some(host)) {
+        if header("Origin").is_some_and(|origin| origin.strip_prefix("http://") != Some(&host)) {
             return Some("the dashboard answers only its own page");
         }
         // Digests are compared first, so that the time taken says nothing of the token.
         let given = header("X-Proofrun-Token").zip(self.token.as_deref());
-        let known = given.is_some_and(|(given, token)| digest(given) == digest(token) && given == token);
-        (*request.method() != Method::Get && !known)
+        let known = given.is_some_and(|(given, token)| digest(&*given) == digest(token) && given == token);
+        (request.method != Method::GET && !known)
             .then_some("to answer, open the address that `proofrun serve` printed in your own terminal")
     }
 }

@@ -5,17 +5,23 @@
 mod api;
 mod guard;
 
-use std::io::{self, Read};
+use std::io;
 use std::net::{Ipv4Addr, TcpListener};
+use std::sync::Arc;
 
+use axum::Router;
+use axum::body::Bytes;
+use axum::extract::DefaultBodyLimit;
+use axum::http::request::Parts;
+use axum::http::{Method, StatusCode};
+use axum::response::{IntoResponse, Response};
 use proofrun_engine::{Error, Misuse, Store};
 use proofrun_receipt::Actor;
 use serde_json::json;
-use tiny_http::{Header, Method, Request, Response, Server};
 
 use self::guard::Guard;
 
-const MOST_BODY: u64 = 256 << 10;
+const MOST_BODY: usize = 256 << 10;
 const WORKERS: usize = 4;
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; \
                       base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
@@ -33,7 +39,7 @@ const PAGE: &[(&str, &str, &str)] = &[
 ];
 
 pub struct Dashboard {
-    server: Server,
+    listener: TcpListener,
     store: Store,
     guard: Guard,
     /// Who started it, and so who gives its answers.
@@ -45,12 +51,7 @@ impl Dashboard {
     pub fn bind(store: Store, port: u16, actor: Actor) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
         let guard = Guard::new(listener.local_addr()?.port(), actor != Actor::Agent)?;
-        Ok(Self {
-            server: Server::from_listener(listener, None).map_err(io::Error::other)?,
-            store,
-            guard,
-            actor,
-        })
+        Ok(Self { listener, store, guard, actor })
     }
 
     /// The address to open. The token is in its fragment, which a browser sends to nobody.
@@ -64,62 +65,67 @@ impl Dashboard {
     }
 
     /// Answers requests until the process ends.
-    pub fn serve(&self) {
-        std::thread::scope(|scope| {
-            for _ in 0..WORKERS {
-                scope.spawn(|| self.server.incoming_requests().for_each(|request| self.respond(request)));
-            }
-        });
+    pub fn serve(self) -> io::Result<()> {
+        let listener = self.listener.try_clone()?;
+        listener.set_nonblocking(true)?;
+        let dashboard = Arc::new(self);
+        let answer = move |request: Parts, body: Bytes| async move {
+            let response = tokio::task::spawn_blocking(move || dashboard.respond(&request, &body)).await;
+            response.map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)
+        };
+        let routes = Router::new().fallback(answer).layer(DefaultBodyLimit::max(MOST_BODY));
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .max_blocking_threads(WORKERS)
+            .enable_all()
+            .build()?;
+        runtime.block_on(async { axum::serve(tokio::net::TcpListener::from_std(listener)?, routes).await })
     }
 
-    fn respond(&self, mut request: Request) {
+    fn respond(&self, request: &Parts, body: &[u8]) -> Response {
         let failure =
             |status, message: String| (status, "application/json", json!({"error": message}).to_string());
-        let (status, kind, body) = match self.guard.objection(&request) {
-            Some(objection) => failure(403, objection.into()),
-            None => match self.route(&mut request) {
-                Ok(Some((kind, body))) => (200, kind, body),
-                Ok(None) => failure(404, "there is no such page".into()),
-                Err(error @ Error::Usage(_)) => failure(400, error.to_string()),
-                Err(error) => failure(500, error.to_string()),
+        let (status, kind, body) = match self.guard.objection(request) {
+            Some(objection) => failure(StatusCode::FORBIDDEN, objection.into()),
+            None => match self.route(request, body) {
+                Ok(Some((kind, body))) => (StatusCode::OK, kind, body),
+                Ok(None) => failure(StatusCode::NOT_FOUND, "there is no such page".into()),
+                Err(error @ Error::Usage(_)) => failure(StatusCode::BAD_REQUEST, error.to_string()),
+                Err(error) => failure(StatusCode::INTERNAL_SERVER_ERROR, error.to_string()),
             },
         };
-        let mut response = Response::from_string(body).with_status_code(status);
-        for (name, value) in [
-            ("Content-Type", format!("{kind}; charset=utf-8").as_str()),
-            ("Content-Security-Policy", POLICY),
-            ("X-Content-Type-Options", "nosniff"),
-            ("Cache-Control", "no-store"),
-        ] {
-            Header::from_bytes(name, value).into_iter().for_each(|header| response.add_header(header));
-        }
-        let _ = request.respond(response);
+        let kind = format!("{kind}; charset=utf-8");
+        let headers = [
+            ("content-type", kind.as_str()),
+            ("content-security-policy", POLICY),
+            ("x-content-type-options", "nosniff"),
+            ("cache-control", "no-store"),
+        ];
+        (status, headers, body).into_response()
     }
 
     /// The content type and the body. Ids need no decoding: a node's `/` travels as `~`.
-    fn route(&self, request: &mut Request) -> Result<Option<(&'static str, String)>, Error> {
-        let url = request.url().split('?').next().unwrap_or_default().to_owned();
-        let path: Vec<_> = url.split('/').skip(1).collect();
+    fn route(&self, request: &Parts, body: &[u8]) -> Result<Option<(&'static str, String)>, Error> {
+        let path: Vec<_> = request.uri.path().split('/').skip(1).collect();
         let number =
             |text: &str| text.parse::<u32>().map_err(|_| Misuse::Request("that is not a number".into()));
-        let value = match (request.method(), &path[..]) {
-            (Method::Get, [name]) => {
+        let value = match (&request.method, &path[..]) {
+            (&Method::GET, [name]) => {
                 return Ok(PAGE
                     .iter()
                     .find(|file| file.0 == *name)
                     .map(|(_, kind, text)| (*kind, (*text).to_owned())));
             }
-            (Method::Get, ["api", "runs"]) => api::runs(&self.store),
-            (Method::Get, ["api", "runs", run]) => api::run(&self.store.find(run)?)?,
-            (Method::Get, ["api", "runs", run, "patch"]) => api::patch(&self.store.find(run)?)?,
-            (Method::Get, ["api", "runs", run, "output", node, attempt, from]) => api::output(
+            (&Method::GET, ["api", "runs"]) => api::runs(&self.store),
+            (&Method::GET, ["api", "runs", run]) => api::run(&self.store.find(run)?)?,
+            (&Method::GET, ["api", "runs", run, "patch"]) => api::patch(&self.store.find(run)?)?,
+            (&Method::GET, ["api", "runs", run, "output", node, attempt, from]) => api::output(
                 &self.store.find(run)?,
                 &node.replace('~', "/"),
                 number(attempt)?,
                 from.parse().ok(),
             )?,
-            (Method::Post, ["api", "runs", run, "answer"]) => {
-                let reply = serde_json::from_reader(request.as_reader().take(MOST_BODY));
+            (&Method::POST, ["api", "runs", run, "answer"]) => {
+                let reply = serde_json::from_slice(body);
                 api::answer(
                     &self.store.find(run)?,
                     reply.map_err(|error| Misuse::Request(error.to_string()))?,

@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::{Child, Stdio};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -68,6 +69,31 @@ fn only_its_own_page_with_the_token_can_answer() {
     sandbox.ends("passed", &[&["resume", "last"]]);
     sandbox.set("CLAUDECODE", "1");
     assert!(!Served::new(&sandbox).url.contains("token"));
+}
+
+/// A browser opens several connections at once, and keeps each open.
+#[test]
+fn connections_that_arrive_together_and_stay_open_are_all_answered() {
+    let sandbox = Sandbox::new();
+    let served = Served::new(&sandbox);
+    let address = served.url.split('/').nth(2).unwrap();
+    let signal = |name| {
+        finish(sandbox.command("sh").args(["-c", &format!("kill -{name} {}", served.server.id())]), "")
+            .exits(0)
+    };
+    assert_eq!(served.ask("GET /", "", "").0, 200);
+    signal("STOP");
+    let mut streams: Vec<_> = (0..32).map(|_| TcpStream::connect(address).unwrap()).collect();
+    for stream in &mut streams {
+        write!(stream, "GET /app.js HTTP/1.1\r\nHost: {address}\r\n\r\n").unwrap();
+    }
+    signal("CONT");
+    for stream in &mut streams {
+        let mut status = [0; 12];
+        stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
+        stream.read_exact(&mut status).unwrap();
+        assert_eq!(&status, b"HTTP/1.1 200");
+    }
 }
 
 #[test]
