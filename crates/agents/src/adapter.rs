@@ -34,6 +34,8 @@ pub struct Adapter {
     pub instructions: Option<&'static str>,
     /// What the plan screen says of its ceiling, if that is not the node's list of tools.
     pub ceiling: Option<&'static str>,
+    /// Whether it has a shell in a sandbox of its own, and so gets no server for one.
+    pub has_own_shell: bool,
     pub reports_cost: bool,
     /// Whether usage after a resume includes the conversation's earlier calls.
     pub cumulative: bool,

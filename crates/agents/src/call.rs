@@ -1,9 +1,10 @@
 //! One call of an agent, in terms that no CLI owns.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use proofrun_graph::{Agent, EDIT_TOOLS, PermissionMode, READ_TOOLS};
-use proofrun_process::{Access, Env, Network, Writes};
+use proofrun_process::{Access, Env};
 
 use crate::adapters::CLIS;
 
@@ -22,18 +23,32 @@ pub struct Call<'a> {
     pub saved_login: bool,
     /// The shell command of the `command` runtime.
     pub agent_cmd: &'a str,
+    /// Present under the sandbox, for a node that edits.
+    pub shell: Option<&'a Shell>,
+}
+
+/// The name of the MCP server that gives an agent its shell, and of its one tool.
+pub const SERVER: &str = "proofrun";
+pub const SHELL_TOOL: &str = "shell";
+
+/// How an agent may run commands.
+pub struct Shell {
+    /// The program and the arguments that start the server.
+    pub program: String,
+    pub args: Vec<String>,
+    /// The longest that the CLI should wait for one command.
+    pub patience: Duration,
+    /// For a CLI with a sandbox of its own: what commands get, and a folder for their caches.
+    pub network: bool,
+    pub variables: Vec<String>,
+    pub scratch: PathBuf,
 }
 
 impl Call<'_> {
-    /// Every agent needs the network, to reach its model.
+    /// An agent needs its login and its model service, so only its own CLI confines it.
     pub fn access(&self) -> Access {
-        let writes = match self.mode() {
-            PermissionMode::BypassPermissions => Writes::Anywhere,
-            _ if self.only_reads() => Writes::Within(Vec::new()),
-            _ => Writes::within(self.root),
-        };
         let billed = CLIS.iter().flat_map(|cli| cli.keys).filter(|_| self.saved_login);
-        Access { writes, network: Network::Open, withheld: billed.map(ToString::to_string).collect() }
+        Access::Without(billed.map(ToString::to_string).collect())
     }
 
     /// Whether the node's tools are all that it may use. In other modes they only add to what the

@@ -18,7 +18,7 @@ mod trouble;
 
 pub use adapter::Adapter;
 pub use adapters::CLIS;
-pub use call::Call;
+pub use call::{Call, SERVER, SHELL_TOOL, Shell};
 pub use capture::{closed, read};
 pub use lines::each_line;
 pub use outcome::Outcome;

@@ -3,6 +3,7 @@
 //! It reads lines in order and keeps only the latest statement. A marker's object runs until its
 //! braces balance, so nothing inside a torn marker can pass for a statement.
 
+use proofrun_receipt::{Remarks, clip, plain};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -10,6 +11,7 @@ const LABELS: [&str; 2] = ["PROOFRUN_RESULT", "DEVFLOW_RESULT"];
 const HUMAN: &str = "blocking-human";
 /// The most text of one marker that is kept. A longer one is malformed.
 const MOST_MARKER: usize = 1 << 20;
+const MOST_CAVEATS: usize = 50;
 
 /// What the agent said. It is a claim; [`crate::Outcome`] is the engine's judgement.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,9 +19,11 @@ pub enum Claim {
     Success {
         verdict: Option<StatedVerdict>,
         reason: String,
+        remarks: Remarks,
     },
     Failed {
         reason: String,
+        remarks: Remarks,
     },
     Checkpoint {
         reason: String,
@@ -129,6 +133,9 @@ fn parse(object: &str) -> Claim {
         reason: Value,
         verdict: Value,
         checkpoint: Value,
+        title: Value,
+        summary: Value,
+        caveats: Value,
     }
     let fields: Fields = serde_json::from_str(object).unwrap_or_default();
     let reason = fields.reason.as_str().unwrap_or_default().to_owned();
@@ -137,11 +144,26 @@ fn parse(object: &str) -> Claim {
         Some("gaps") => Some(StatedVerdict::Gaps),
         _ => None,
     };
+    let remarks = remarks(&fields.title, &fields.summary, &fields.caveats);
     match fields.status.as_str() {
-        "success" => Claim::Success { verdict, reason },
+        "success" => Claim::Success { verdict, reason, remarks },
         "failed" if fields.checkpoint == HUMAN => Claim::Checkpoint { reason },
-        "failed" => Claim::Failed { reason },
+        "failed" => Claim::Failed { reason, remarks },
         _ => Claim::Malformed,
+    }
+}
+
+/// They go into commits and receipts, so they are plain and bounded. One caveat may come without its list.
+fn remarks(title: &Value, summary: &Value, caveats: &Value) -> Remarks {
+    let text = |value: &Value, most| {
+        Some(clip(plain(value.as_str()?).trim(), most).into_owned()).filter(|it| !it.is_empty())
+    };
+    let line = |value, most| text(value, most).map(|it| Vec::from_iter(it.split_whitespace()).join(" "));
+    let caveats = caveats.as_array().map_or(std::slice::from_ref(caveats), Vec::as_slice);
+    Remarks {
+        title: line(title, 200),
+        summary: text(summary, 4000),
+        caveats: caveats.iter().filter_map(|caveat| line(caveat, 1000)).take(MOST_CAVEATS).collect(),
     }
 }
 

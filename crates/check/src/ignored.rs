@@ -8,11 +8,11 @@ use std::time::{Duration, SystemTime};
 use proofrun_git::Repo;
 use proofrun_lang::{is_code, toolings};
 
-use crate::request::Result;
+use crate::error::Result;
 
 /// File times come from a clock that moves in ticks of up to 10 ms, so an agent's last write can
 /// bear a time just after the end of its window.
-const CLOCK_SLACK: Duration = Duration::from_millis(50);
+pub const CLOCK_SLACK: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -57,15 +57,18 @@ pub fn listed(repo: &Repo) -> Result<Vec<String>> {
     Ok(paths.into_iter().map(|path| path.trim_end_matches('/').to_owned()).collect())
 }
 
-/// Each ignored file or folder in which something changed during one of `windows`, with an example.
+/// An ignored file or folder, and the files in it that an agent edited. Of installed packages, only one.
+#[derive(Debug, PartialEq)]
+pub struct Edited {
+    pub top: String,
+    pub files: Vec<String>,
+}
+
+/// Each ignored file or folder in which something changed during one of `windows`.
 ///
 /// The time compared is the inode's change time, which no program can set back. Paths under `own`
 /// are proofrun's.
-pub fn edited(
-    repo: &Repo,
-    windows: &[(SystemTime, SystemTime)],
-    own: &Path,
-) -> Result<Vec<(String, String)>> {
+pub fn edited(repo: &Repo, windows: &[(SystemTime, SystemTime)], own: &Path) -> Result<Vec<Edited>> {
     if windows.is_empty() {
         return Ok(Vec::new());
     }
@@ -75,21 +78,22 @@ pub fn edited(
             .iter()
             .any(|(start, end)| (*start..=*end + CLOCK_SLACK).contains(&(SystemTime::UNIX_EPOCH + since)))
     };
-    let first_edit = |top: &str| {
-        let mut paths = vec![repo.root().join(top)];
-        while let Some(path) = paths.pop() {
+    let edits = |top: String| {
+        let (mut paths, mut files) = (vec![repo.root().join(&top)], Vec::new());
+        let most = if Kind::of(&paths[0]) == Kind::Dependencies { 1 } else { usize::MAX };
+        while let Some(path) = paths.pop().filter(|_| files.len() < most) {
             let Ok(found) = path.symlink_metadata() else { continue };
             if path.starts_with(own) || Kind::of(&path) == Kind::Cache {
                 continue;
             } else if found.is_dir() {
                 paths.extend(fs::read_dir(&path).into_iter().flatten().flatten().map(|entry| entry.path()));
             } else if during(&found) {
-                return Some(path.strip_prefix(repo.root()).ok()?.to_string_lossy().into_owned());
+                files.push(path.strip_prefix(repo.root()).unwrap_or(&path).to_string_lossy().into_owned());
             }
         }
-        None
+        Edited { top, files }
     };
-    Ok(listed(repo)?.into_iter().filter_map(|top| first_edit(&top).map(|file| (top, file))).collect())
+    Ok(listed(repo)?.into_iter().map(edits).filter(|edited| !edited.files.is_empty()).collect())
 }
 
 #[cfg(test)]
@@ -113,7 +117,7 @@ mod tests {
         let during = |start, end| edited(&repo, &[(start, end)], Path::new("/state")).unwrap();
         assert_eq!(
             during(now - hour, now + hour),
-            [("node_modules".into(), "node_modules/a/index.js".into())]
+            [Edited { top: "node_modules".into(), files: vec!["node_modules/a/index.js".into()] }]
         );
         assert_eq!(during(now + hour, now + hour * 2), []);
         let written = top.path().join("node_modules/a/index.js").metadata().unwrap().modified().unwrap();

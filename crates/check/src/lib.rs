@@ -2,7 +2,9 @@
 //!
 //! Internal to proofrun: this API may change in any release.
 
-mod builds;
+mod bench;
+mod carry;
+mod error;
 mod gaming;
 mod ignored;
 mod impact;
@@ -15,22 +17,28 @@ mod reading;
 mod request;
 mod signals;
 mod stage;
+mod suggestion;
+mod surroundings;
 mod trees;
 mod trial;
 mod unfinished;
 mod verify;
 mod witness;
 mod work_lost;
+mod wrote;
 
-pub use builds::keep_build_apart;
-pub use ignored::is_derived;
+pub use error::Error;
+pub use ignored::{CLOCK_SLACK, is_derived};
 pub use meanwhile::Aftermath;
 use proofrun_git::{Change, Mode, Repo, Side};
+pub use proofrun_lang::{Suggestion, is_code, is_meant_to_ship};
 use proofrun_receipt::{Checked, Fact, Impact, Ledger, OpenLedger, Reason, Stage, SurfaceFact};
 pub use proofrun_surface::HOST_FILES;
 use proofrun_surface::{Policies, Snapshot, Store};
-pub use request::{Error, Options, Request, Uncommitted, Verify};
+pub use request::{Options, Request, Uncommitted, Verify};
 pub use signals::{OPT_OUT_FLAG, Signal, answer, signals};
+pub use suggestion::suggestion;
+pub use surroundings::{Errand, Owner, Surroundings, Worktree, probe};
 
 use crate::names::Index;
 use crate::reading::Reading;
@@ -40,6 +48,18 @@ use crate::trees::Trees;
 /// Judges the change from `request.base` to `request.head`. The second part is there if a command
 /// ran in the working tree.
 pub fn check(request: &Request) -> Result<(Checked<Fact>, Option<Aftermath>), Error> {
+    match once(request)? {
+        (_, Some(Aftermath { adopted: Some(head), disk, .. })) => {
+            let unread = request.working.iter().flat_map(|working| working.unread.clone()).collect();
+            let working = proofrun_git::Snapshot { tree: disk, unread };
+            request.repo.keep(&head)?;
+            once(&Request { head: &head, working: Some(&working), adopts: false, ..*request })
+        }
+        judged => Ok(judged),
+    }
+}
+
+fn once(request: &Request) -> Result<(Checked<Fact>, Option<Aftermath>), Error> {
     let Request { repo, base, head, .. } = *request;
     let trees = Trees { change: Change::between(repo, base, head)?, repo: repo.clone() };
     let command = request.verify.map_or("", |verify| &verify.command);

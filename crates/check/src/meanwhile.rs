@@ -7,8 +7,9 @@ use std::path::Path;
 use proofrun_git::{Delta, Repo};
 use proofrun_lang::toolings;
 
+use crate::error::Result;
 use crate::ignored::is_derived;
-use crate::request::{Request, Result};
+use crate::request::Request;
 
 /// The working tree once a check is over.
 pub struct Aftermath {
@@ -17,18 +18,20 @@ pub struct Aftermath {
     /// The paths that somebody else edited, and the tree with their edits.
     pub foreign: Vec<String>,
     pub last: String,
+    /// The head with the command's files, if they are to join the change before it is judged.
+    pub(crate) adopted: Option<String>,
 }
 
 impl Aftermath {
-    pub(crate) fn of(repo: &Repo, disk: String) -> Result<Self> {
+    pub(crate) fn of(repo: &Repo, disk: String, adopted: Option<String>) -> Result<Self> {
         let last = repo.snapshot()?.tree;
         let foreign = beyond_caches(repo, repo.diff(&disk, &last)?)?.into_iter().map(|it| it.path).collect();
-        Ok(Self { disk, foreign, last })
+        Ok(Self { disk, foreign, last, adopted })
     }
 }
 
 /// Less the edits to caches. What is committed is no cache, unless it is bytecode beside its source.
-fn beyond_caches(repo: &Repo, edits: Vec<Delta>) -> Result<Vec<Delta>> {
+pub fn beyond_caches(repo: &Repo, edits: Vec<Delta>) -> Result<Vec<Delta>> {
     let (mut derived, mut rest): (Vec<_>, Vec<_>) =
         edits.into_iter().partition(|it| is_derived(repo, &it.name));
     let is_bytecode =
@@ -42,13 +45,13 @@ fn beyond_caches(repo: &Repo, edits: Vec<Delta>) -> Result<Vec<Delta>> {
 }
 
 /// What one run in a copy edited. `None` if it ended otherwise than the verify run, and so tells nothing.
-pub type Rehearsal = Option<Vec<Delta>>;
+pub type Seen = Option<Vec<Delta>>;
 
 /// `before`, with those edits since that the command made. `rehearse` gets the paths in question.
 pub fn with_own_edits(
     request: &Request,
     before: &str,
-    mut rehearse: impl FnMut(Vec<String>) -> Result<Rehearsal>,
+    mut rehearse: impl FnMut(Vec<String>) -> Result<Seen>,
 ) -> Result<String> {
     let repo = request.repo;
     let after = repo.snapshot()?.tree;
@@ -69,7 +72,7 @@ pub fn with_own_edits(
 }
 
 /// Those of `edits` that the command is not seen to make.
-fn unexplained(mut edits: Vec<Delta>, mut rehearse: impl FnMut() -> Result<Rehearsal>) -> Result<Vec<Delta>> {
+fn unexplained(mut edits: Vec<Delta>, mut rehearse: impl FnMut() -> Result<Seen>) -> Result<Vec<Delta>> {
     let by_name = |all: Vec<Delta>| BTreeMap::from_iter(all.into_iter().map(|it| (it.name.clone(), it)));
     let Some(mut first) = rehearse()?.map(by_name) else {
         // A new file that is taken for the command's is in no change, and `undo` leaves it too.
@@ -107,23 +110,8 @@ fn unexplained(mut edits: Vec<Delta>, mut rehearse: impl FnMut() -> Result<Rehea
 
 #[cfg(test)]
 mod tests {
-    use proofrun_git::{Entry, Mode};
-
     use super::*;
-
-    /// Each word is `name:old:new`, and an empty side is no file.
-    fn edits(words: &str) -> Vec<Delta> {
-        let entry = |id: &str| (!id.is_empty()).then(|| Entry { mode: Mode::File, id: id.into() });
-        let parts = words.split_whitespace().map(|word| Vec::from_iter(word.split(':')));
-        parts
-            .map(|it| Delta {
-                path: it[0].into(),
-                name: it[0].into(),
-                base: entry(it[1]),
-                head: entry(it[2]),
-            })
-            .collect()
-    }
+    use crate::wrote::tests::edits;
 
     #[test]
     fn an_edit_is_the_commands_only_if_a_copy_shows_it() {

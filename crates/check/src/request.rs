@@ -1,16 +1,15 @@
-//! What a check is given, and the ways in which it can fail to reach a result.
+//! What a check is given.
 
-use std::io;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use proofrun_git::{Repo, Snapshot};
 use proofrun_process::{Env, Runner};
 use proofrun_receipt::node::Activity;
-use proofrun_receipt::{Bar, BuildEvidence, Fact, Finding, Unaccounted};
+use proofrun_receipt::{Bar, BuildEvidence, Fact, Finding};
 use serde::{Deserialize, Serialize};
 
-pub type Result<T, E = Error> = std::result::Result<T, E>;
+use crate::surroundings::Surroundings;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Verify {
@@ -64,8 +63,10 @@ pub struct Request<'a> {
     /// command runs in a scratch copy.
     pub working: Option<&'a Snapshot>,
     pub uncommitted: &'a Uncommitted,
-    /// For a worktree, a build folder that it shares with no other tree.
-    pub own_build: Option<&'a Path>,
+    pub surroundings: &'a Surroundings,
+    /// Whether what the command writes in the working tree joins the change where it belongs there.
+    /// If not, it is a gap.
+    pub adopts: bool,
     /// `None` for graph files, which are never asked the build question.
     pub build_evidence: Option<&'a BuildEvidence>,
     pub verify: Option<&'a Verify>,
@@ -76,38 +77,11 @@ pub struct Request<'a> {
     pub findings: &'a [Finding<Fact>],
     pub runner: &'a Runner,
     pub env: &'a Env,
-    /// The check ends in [`Error::Stopped`] once this file exists.
+    /// The check ends in [`crate::Error::Stopped`] once this file exists.
     pub stop_file: Option<&'a Path>,
     /// Gets a new folder for each run of the command, so it may be used again.
     pub logs: &'a Path,
     /// Holds a folder for each repository, whose file `lock` is held while it is in use.
     pub cache: &'a Path,
     pub progress: &'a (dyn Fn(Activity) + Sync),
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("the check was stopped")]
-    Stopped,
-    #[error("the verify command {0}")]
-    Unobserved(proofrun_process::Exit),
-    /// The policy in force cannot be read, which is the person's to mend. Nothing ran.
-    #[error("{0}")]
-    Policy(String),
-    #[error(transparent)]
-    Git(#[from] proofrun_git::Error),
-    #[error(transparent)]
-    Io(#[from] io::Error),
-    #[error(transparent)]
-    Unaccounted(#[from] Unaccounted),
-}
-
-impl From<proofrun_surface::Error> for Error {
-    fn from(error: proofrun_surface::Error) -> Self {
-        match error {
-            proofrun_surface::Error::Policy(message) => Self::Policy(message),
-            proofrun_surface::Error::Unaccounted(error) => error.into(),
-            proofrun_surface::Error::Thread(error) => error.into(),
-        }
-    }
 }

@@ -9,8 +9,8 @@ use proofrun_lang::paths::folder_of;
 use proofrun_lang::{Marker, marker};
 use proofrun_receipt::Answer;
 
+use crate::error::Result;
 use crate::ignored;
-use crate::request::Result;
 
 /// The flag by which a person goes without a verify command.
 pub const OPT_OUT_FLAG: &str = "--accept-no-build-evidence";
@@ -21,8 +21,6 @@ pub struct Signal {
     /// Relative to the repository, or to the working folder when there is none.
     pub path: String,
     pub ecosystem: &'static str,
-    /// A command for the marker's own folder. It is only ever printed.
-    pub suggestion: &'static str,
 }
 
 /// The markers in `dir`, above it up to the repository's root, and in the folders below it that
@@ -86,7 +84,7 @@ fn ranked(found: BTreeSet<String>, here: &str) -> Vec<Signal> {
     let mut rows: Vec<_> =
         found.into_iter().filter_map(|path| Some((place(&path), marker(&path)?, path))).collect();
     rows.sort();
-    let signal = |(_, Marker { ecosystem, suggestion, .. }, path)| Signal { path, ecosystem, suggestion };
+    let signal = |(_, Marker { ecosystem, .. }, path)| Signal { path, ecosystem };
     rows.into_iter().map(signal).collect()
 }
 
@@ -134,7 +132,7 @@ mod tests {
 
     #[test]
     fn the_opt_out_is_inert_without_a_signal() {
-        let some = [Signal { path: "go.mod".into(), ecosystem: "Go", suggestion: "" }];
+        let some = [Signal { path: "go.mod".into(), ecosystem: "Go" }];
         assert_eq!(answer(true, false, &[]), Some(Answer::Attached));
         assert_eq!(answer(false, true, &[]), Some(Answer::NoneDetected));
         assert_eq!(answer(false, true, &some), Some(Answer::Declared));

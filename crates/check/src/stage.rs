@@ -10,12 +10,15 @@ use proofrun_receipt::{
     Answer, Bar, Checked, Evidence, Gap, How, Location, OpenLedger, Reason, Stage, Strength, name_of,
 };
 
+use crate::bench::Bench;
+use crate::error::Result;
+use crate::gaming;
+use crate::ignored::Edited;
 use crate::inquiry::{Entry, Judgement};
-use crate::lab::{Kept, Lab};
-use crate::meanwhile::{Aftermath, with_own_edits};
+use crate::lab::Kept;
+use crate::meanwhile::Aftermath;
 use crate::reading::{Reading, entry_points};
-use crate::request::{Request, Result, Verify};
-use crate::{gaming, ignored};
+use crate::request::{Request, Verify};
 
 /// The subjects of gaps that are about no single file.
 const WHOLE: &str = "the change";
@@ -27,6 +30,7 @@ struct Account<'a> {
     bar: Bar,
     /// The working tree after the verify run, less what others wrote meanwhile.
     disk: Option<String>,
+    adopted: Option<String>,
 }
 
 /// Answers "did the command check it?".
@@ -37,7 +41,8 @@ pub fn examine(
     policy: Option<Bar>,
 ) -> Result<(Checked<BuildFact>, Option<Aftermath>)> {
     let ledger = OpenLedger::new(Stage::Build, change.deltas().map(|delta| &delta.path));
-    let mut account = Account { request, ledger, bar: request.options.bar(policy), disk: None };
+    let mut account =
+        Account { request, ledger, bar: request.options.bar(policy), disk: None, adopted: None };
     for (path, settled) in &reading.settled {
         account.enter(path, settled.clone().map(|rule| (How::Cleared, trials::Checked::Free(rule))));
     }
@@ -45,7 +50,11 @@ pub fn examine(
         Some(verify) => account.with_command(change, reading, verify)?,
         None => account.without_command(change, reading),
     };
-    let aftermath = account.disk.take().map(|disk| Aftermath::of(request.repo, disk)).transpose()?;
+    let aftermath = account
+        .disk
+        .take()
+        .map(|disk| Aftermath::of(request.repo, disk, account.adopted.take()))
+        .transpose()?;
     aftermath
         .iter()
         .flat_map(|it| &it.foreign)
@@ -61,6 +70,7 @@ fn reason(doubt: &Doubt) -> Reason {
         Doubt::NoChange => Reason::NoChange,
         Doubt::BuildAppeared(_) => Reason::BuildAppeared,
         Doubt::IgnoredEdit => Reason::IgnoredEdit,
+        Doubt::CommandWrote => Reason::CommandWrote,
         Doubt::NoControls => Reason::NoControls,
         Doubt::Unread(Unread::Name | Unread::NoText) => Reason::Opaque,
         Doubt::Unread(Unread::Size | Unread::Nesting) => Reason::TooLarge,
@@ -118,27 +128,31 @@ impl Account<'_> {
         verify: &Verify,
     ) -> Result<Checked<BuildFact>> {
         let request @ Request { repo, options, .. } = self.request;
-        let state = request.cache.parent().unwrap_or(request.cache);
-        for (top, file) in ignored::edited(repo, request.agent_windows, state)? {
-            self.exclude(&top, Doubt::IgnoredEdit).source_ref = Some(Location::file(file));
-        }
+        let mut bench = Bench::new(request, change, reading, verify);
+        let mut edited = bench.ignored_edits()?;
         if reading.roles.is_empty() {
             self.exclude(WHOLE, Doubt::NoChange);
         }
 
         (request.progress)(Activity::Verifying(verify.command.clone()));
-        let (open, mut lab) = (|| Lab::open(request, change, reading, verify), None);
         let (run, results) = match request.working {
             Some(_) => verify.in_place(request)?,
-            None => lab.insert(open()?).verify()?,
+            None => bench.lab()?.verify()?,
         };
-        if let Some(working) = request.working {
-            self.disk = Some(with_own_edits(request, &working.tree, |paths| {
-                let Some(exit) = run.exit else { return Ok(None) };
-                (request.progress)(Activity::Rehearsing(paths));
-                let opened = lab.take().map_or_else(open, Ok)?;
-                lab.insert(opened).rehearse(exit)
-            })?);
+        self.disk = request.working.map(|working| bench.own_edits(&working.tree, &run)).transpose()?;
+        if run.passed() && !options.no_controls {
+            let written = bench.written(self.disk.as_deref())?;
+            if request.adopts && !written.is_empty() {
+                self.adopted =
+                    Some(repo.edited(request.head, written.iter().map(|it| (&it.name, it.head.as_ref())))?);
+                reading.files.iter().for_each(|file| _ = self.exclude(&file.path, Doubt::CommandWrote));
+                return Ok(Checked { command: Some(run), ..Checked::default() });
+            }
+            written.iter().for_each(|edit| _ = self.exclude(&edit.path, Doubt::CommandWrote));
+            bench.clear_products(&mut edited)?;
+        }
+        for Edited { top, files } in edited {
+            self.exclude(&top, Doubt::IgnoredEdit).source_ref = files.into_iter().next().map(Location::file);
         }
         let (mut judgement, mut trials) = (Judgement::default(), 0);
         if run.passed() {
@@ -156,7 +170,7 @@ impl Account<'_> {
                 self.exclude(&file.path, Doubt::NoControls).accepted_by = Some("--no-controls".into());
             }
         } else {
-            let mut lab = lab.map_or_else(open, Ok)?;
+            let lab = bench.lab()?;
             judgement = lab.examine(self.bar, Duration::from_secs_f64(run.seconds), &results)?;
             trials = lab.trials;
         }

@@ -1,64 +1,55 @@
 //! Running the person's verify command.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use proofrun_lang::results::Results;
-use proofrun_lang::tooling::Variables;
+use proofrun_lang::results::{Results, Status};
 use proofrun_lang::{read_results, toolings};
-use proofrun_process::{Access, Env, Exit, Job, Network, Runner, Writes, create_private_dir, head, tail};
-use proofrun_receipt::CommandRun;
+use proofrun_process::{Exit, Job, Runner, create_private_dir, head, tail};
+use proofrun_receipt::{CommandRun, excerpt};
 
-use crate::builds::keep_build_apart;
-use crate::request::{Error, Request, Result, Verify};
+use crate::error::{Error, Result};
+use crate::request::{Request, Verify};
+use crate::surroundings::{Errand, Surroundings};
 
 /// How much of a failing command's output is kept for the receipt and the repair prompt.
-const TAIL_BYTES: usize = 12_000;
+const KEPT: usize = 12_000;
+const MOST_FAILING: usize = 1000;
 /// How much is read from each end of a run's output.
 const READ: u64 = 32 << 20;
 
 impl Verify {
-    /// Runs the command in `folder`, where its result is not yet evidence. Its output goes to a new
-    /// folder in `logs`, and `adjust` has the last word on its job.
+    /// Runs the command in `folder`, where its result is not yet evidence, and counts its tests. Its
+    /// output goes to a new folder in `logs`.
     pub fn try_out(
         &self,
         runner: &Runner,
-        env: &Env,
+        surroundings: &Surroundings,
         folder: &Path,
         logs: &Path,
-        adjust: &dyn Fn(&mut Job),
-    ) -> Result<CommandRun> {
-        let mut job = self.job(env, folder, logs, "verify")?;
-        adjust(&mut job);
-        Ok(self.record(runner, &job, "")?.0)
+    ) -> Result<(CommandRun, Option<usize>)> {
+        let (run, results) = self.record(runner, &self.job(surroundings, folder, logs, "verify")?, "")?;
+        Ok((run, results.ran()))
     }
 
     /// The verify run, in the person's own tree.
     pub(crate) fn in_place(&self, request: &Request) -> Result<(CommandRun, Results)> {
-        let mut job = self.job(request.env, request.folder, request.logs, "verify")?;
+        let mut job = self.job(request.surroundings, request.folder, request.logs, "verify")?;
         job.stop_file = request.stop_file.map(Path::to_owned);
-        if let Some(own) = request.own_build {
-            keep_build_apart(&mut job, request.env, request.repo.root(), own);
-        }
         self.record(request.runner, &job, request.head)
     }
 
-    /// The job that runs the command in `cwd`, with no cache of results. It gets a folder that was
-    /// never used, since a used one would answer with its old result.
-    pub(crate) fn job(&self, env: &Env, cwd: &Path, logs: &Path, name: &str) -> Result<Job> {
-        create_private_dir(logs)?;
-        let folder = tempfile::Builder::new().prefix(&format!("{name}-")).tempdir_in(logs)?.keep();
-        let access = Access::without_secrets(env, Writes::within(cwd), Network::Open);
-        let mut job = Job::new(&folder, env.shell(&self.command), cwd, self.timeout, access);
-        let mut variables = Variables(env.iter().map(|(name, value)| (name.into(), value.into())).collect());
-        for tooling in toolings() {
-            tooling.settings.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text))?;
-            (tooling.uncache)(&mut variables, &folder);
-        }
-        let changed =
-            variables.0.into_iter().filter(|(name, value)| env.iter().all(|old| old != (name, value)));
-        changed.for_each(|(name, value)| job.set(name, value));
-        Ok(job)
+    /// The job that runs the command in `cwd`, with no cache of results.
+    pub(crate) fn job(
+        &self,
+        surroundings: &Surroundings,
+        cwd: &Path,
+        logs: &Path,
+        name: &str,
+    ) -> Result<Job> {
+        let folder = &job_folder(logs, name)?;
+        let errand = Errand { command: &self.command, cwd, folder, timeout: self.timeout };
+        surroundings.job(errand, false, |variables| toolings().for_each(|it| (it.uncache)(variables, folder)))
     }
 
     /// Runs `job`, which is this command wherever it was placed, on `tree`.
@@ -72,17 +63,25 @@ impl Verify {
         let output = output(job)?;
         let results = read_results(&output, &[]);
         let condensed = || toolings().fold(output.clone(), |output, tooling| (tooling.condense)(output));
-        let ending =
-            |text: String| text[text.ceil_char_boundary(text.len().saturating_sub(TAIL_BYTES))..].to_owned();
+        let failing = results.with(Status::is_failure).map(|(id, _)| id.clone());
         let run = CommandRun {
             command: self.command.clone(),
             tree: tree.to_owned(),
             exit,
             seconds: ended.elapsed.as_secs_f64(),
-            output: if exit == Some(0) { String::new() } else { ending(condensed()) },
+            failing: failing.take(if exit == Some(0) { 0 } else { MOST_FAILING }).collect(),
+            output: if exit == Some(0) { String::new() } else { excerpt(&condensed(), KEPT) },
         };
         Ok((run, results))
     }
+}
+
+/// A folder in `logs` that was never used, since a used one would answer with its old result.
+pub(crate) fn job_folder(logs: &Path, name: &str) -> Result<PathBuf> {
+    create_private_dir(logs)?;
+    let folder = tempfile::Builder::new().prefix(&format!("{name}-")).tempdir_in(logs)?.keep();
+    toolings().flat_map(|it| it.settings).try_for_each(|(name, text)| fs::write(folder.join(name), text))?;
+    Ok(folder)
 }
 
 pub(crate) fn output(job: &Job) -> Result<String> {

@@ -7,8 +7,9 @@ use proofrun_git::{Change, Delta, Entry, Mode, Repo, Side};
 use proofrun_process::read_range;
 use proofrun_receipt::{Fact, Finding, Location, Loss, Rule, RunFact};
 
+use crate::error::Result;
 use crate::ignored::is_derived;
-use crate::request::{Request, Result, Uncommitted};
+use crate::request::{Request, Uncommitted};
 
 /// A larger file is not compared by its lines.
 const LARGEST: u64 = 8 << 20;

@@ -1,21 +1,23 @@
 //! Making a run. Whatever can be found wrong for free is found here, before the run exists.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::Path;
 
+use proofrun_check::Owner;
 use proofrun_git::Repo;
-use proofrun_graph::{Kind, TokenKind, expand};
-use proofrun_process::Job;
+use proofrun_graph::{Graph, Kind, Node, TokenKind, expand};
+use proofrun_process::remove;
 use proofrun_receipt::clip;
-use proofrun_run::{Launch, Site, Trees};
+use proofrun_run::{Launch, Site};
 
-use crate::error::{Misuse, Result};
+use crate::error::{Error, Misuse, Result};
+use crate::first_try::{Tried, first_try};
 use crate::host::Host;
 use crate::hosts::host_files;
 use crate::lane::{Lane, main_repo};
+use crate::prepare::prepare;
 use crate::store::{Held, RunDir, Store};
-use crate::trees::{snapshot_of, starting_from};
+use crate::trees::starting_from;
 use crate::turn::{Queue, Turn};
 use crate::work::locate;
 
@@ -37,22 +39,21 @@ pub fn begin(
     prelude: Prelude,
     say: &dyn Fn(&str),
 ) -> Result<Held> {
-    // A folder that its repository ignores is tracked like one outside any.
-    let ignored = |repo: &Repo| repo.git(["check-ignore", "--quiet"]).args([folder]).answer();
-    let repo =
-        Repo::discover(folder)?.filter(|repo| repo.root() == folder || !matches!(ignored(repo), Ok(Some(_))));
-    if launch.graph.nodes.iter().any(|node| node.worktree.is_some()) {
-        let repo = repo.as_ref().ok_or(Misuse::NoRepository)?;
-        launch.commit = Some(repo.resolve("HEAD^{commit}")?.ok_or(Misuse::NoCommit)?);
-        launch.branch = repo.branch()?;
-    }
-    let (id, draft) = store.draft()?;
-    launch.id = id;
-    let repository = repo.map(|repo| repo.root().to_owned());
-    let site = Site { folder: folder.to_owned(), repository, worktrees: draft.worktrees.clone() };
+    let (draft, site) = lay_out(store, &mut launch, folder)?;
     let queue = Queue { inside: host.parent_run(), say, gives_up: &|| false };
     let surveyed = survey(&mut launch, &site, &draft, &queue, prelude);
-    match surveyed.and_then(|turns| try_out(&mut launch, &site, &draft, host, prelude).map(|()| turns)) {
+    let tried = surveyed.and_then(|turns| {
+        if prelude.try_verify {
+            let tried = first_try(&mut launch, &site, &draft, host)?;
+            launch.baseline = tried.baseline();
+            tried
+                .left_out
+                .iter()
+                .for_each(|path| say(&format!("{path} is too large to copy, so the worktree lacks it")));
+        }
+        Ok(turns)
+    });
+    match tried {
         Ok(turns) => {
             let mut held = Held::create(&draft, store.dir(&launch.id), launch, &site)?;
             held.turns = turns;
@@ -63,6 +64,60 @@ pub fn begin(
             Err(error)
         }
     }
+}
+
+/// Tries the commands of `host` in a fresh worktree, as a run in `folder` would, and leaves nothing.
+/// With no commit to start from, the verify command is tried in place. The text is how a prepare command failed.
+pub fn rehearse(store: &Store, folder: &Path, host: &Host) -> Result<(Tried, Option<String>)> {
+    let check = Node { worktree: Some("work".into()), ..Node::new("check", Kind::Check, &[]) };
+    let mut launch = Launch { graph: Graph { nodes: vec![check], ..Graph::default() }, ..Launch::default() };
+    let (draft, site) = match lay_out(store, &mut launch, folder) {
+        Err(Error::Usage(Misuse::NoCommit | Misuse::FolderUncommitted(_))) => {
+            launch.graph.nodes.clear();
+            lay_out(store, &mut launch, folder)?
+        }
+        laid_out => laid_out?,
+    };
+    let tried = first_try(&mut launch, &site, &draft, host).and_then(|tried| {
+        let Some((lane, command)) =
+            Lane::existing(&launch, &site, &draft, "work")?.zip(host.commands.prepare.as_ref())
+        else {
+            return Ok((tried, None));
+        };
+        let surroundings = host.surroundings(&lane.snapshots, Some(lane.worktree()), None, Owner::Engine)?;
+        let (exit, output) = prepare(command, &surroundings, [&lane.cwd(), &draft.path], &host.runner, None)?;
+        let last = clip(output.trim_end().lines().last().unwrap_or("it printed nothing"), 300);
+        match exit.code() {
+            Some(0) => Ok((tried, None)),
+            Some(126 | 127) => Err(Misuse::CannotPrepare(last.into()).into()),
+            Some(_) | None => Ok((tried, Some(format!("The prepare command {exit}: {last}")))),
+        }
+    });
+    discard(&launch, &site, &draft);
+    tried
+}
+
+/// Makes the folder of a run that is not listed yet, and fills in its id and the commit that worktrees start from.
+fn lay_out(store: &Store, launch: &mut Launch, folder: &Path) -> Result<(RunDir, Site)> {
+    let has_lanes = launch.graph.nodes.iter().any(|node| node.worktree.is_some());
+    // A folder that its repository ignores is tracked like one outside any.
+    let ignored = |repo: &Repo| repo.git(["check-ignore", "--quiet"]).args([folder]).answer();
+    let repo = Repo::discover(folder)?
+        .filter(|repo| has_lanes || repo.root() == folder || !matches!(ignored(repo), Ok(Some(_))));
+    if has_lanes {
+        let repo = repo.as_ref().ok_or(Misuse::NoRepository)?;
+        let commit = repo.resolve("HEAD^{commit}")?.ok_or(Misuse::NoCommit)?;
+        let inside = folder.strip_prefix(repo.root()).unwrap_or(Path::new(""));
+        if repo.resolve(&format!("{commit}:{}", inside.display()))?.is_none() {
+            return Err(Misuse::FolderUncommitted(inside.into()).into());
+        }
+        (launch.commit, launch.branch) = (Some(commit), repo.branch()?);
+    }
+    let (id, draft) = store.draft()?;
+    launch.id = id;
+    let repository = repo.map(|repo| repo.root().to_owned());
+    let site = Site { folder: folder.to_owned(), repository, worktrees: draft.worktrees.clone() };
+    Ok((draft, site))
 }
 
 /// Waits for the turn of each folder that the run edits in place, and records how it begins.
@@ -119,34 +174,6 @@ fn survey(
     Ok(turns)
 }
 
-fn try_out(launch: &mut Launch, site: &Site, draft: &RunDir, host: &Host, prelude: Prelude) -> Result<()> {
-    let Some(verify) = host.verify().filter(|_| prelude.try_verify) else { return Ok(()) };
-    let try_in = |folder: &Path, adjust: &dyn Fn(&mut Job)| -> Result<()> {
-        let run = verify.try_out(&host.runner, &host.env, folder, &draft.path.join("before"), adjust)?;
-        let last = clip(run.output.trim_end().lines().last().unwrap_or_default(), 300);
-        match run.exit {
-            Some(126 | 127) => Err(Misuse::CannotVerify { folder: folder.into(), last: last.into() }.into()),
-            _ => Ok(()),
-        }
-    };
-    let check = launch.graph.nodes.iter().find(|node| node.kind == Kind::Check);
-    if let Some(name) = check.and_then(|check| check.worktree.as_ref()) {
-        let mut lane = Lane::open(launch, site, draft, host, name)?;
-        try_in(&lane.cwd(), &|job| lane.keep_build_apart(job, host))
-            .map_err(|error| Misuse::InNewWorktree(Box::new(error)))?;
-        return lane.settle();
-    }
-    for (root, trees) in &mut launch.bases {
-        trees.image = Some(draft.repo(&site.path(root))?.store_image(&snapshot_of(trees))?);
-    }
-    try_in(&site.folder, &|_| {})?;
-    for (root, trees) in &mut launch.bases {
-        let now = starting_from(&draft.repo(&site.path(root))?, Some(trees.work.clone()))?;
-        *trees = Trees { image: trees.image.take(), ..now };
-    }
-    Ok(())
-}
-
 /// Leaves nothing of a run that was never made.
 fn discard(launch: &Launch, site: &Site, draft: &RunDir) {
     if let Ok(repo) = main_repo(site) {
@@ -158,6 +185,6 @@ fn discard(launch: &Launch, site: &Site, draft: &RunDir) {
                 repo.git(["update-ref", "-d", &format!("refs/heads/{}", launch.lane_branch(name))]).text();
         }
     }
-    let _ = fs::remove_dir_all(&draft.worktrees);
-    let _ = fs::remove_dir_all(&draft.path);
+    let _ = remove(&draft.worktrees);
+    let _ = remove(&draft.path);
 }

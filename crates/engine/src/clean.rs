@@ -63,7 +63,9 @@ pub fn sweep(store: &Store, age: Duration, dry_run: bool) -> Result<Swept> {
     for leftover in folders("drafts")
         .iter()
         .chain(&folders("scratch"))
-        .filter(|path| !dry_run && older(path, Duration::from_hours(24)))
+        .filter(|path| older(path, Duration::from_hours(24)))
+        .chain(folders("sessions").iter().filter(|path| older(path, age.max(Duration::from_hours(24)))))
+        .filter(|_| !dry_run)
     {
         proofrun_process::remove(leftover).map_err(at(leftover))?;
     }
@@ -83,9 +85,17 @@ fn objection(held: &Held) -> Result<Option<Spared>> {
         if work != lane.repo.tree_of("HEAD")? {
             return Ok(Some(Spared::Uncommitted { worktree: lane.repo.root().into() }));
         }
-        if lane.repo.files(&work)?.iter().any(|(path, entry)| {
-            entry.mode == Mode::Submodule && lane.repo.root().join(path).join(".git").exists()
-        }) {
+        // A submodule that is as the run found it holds nothing that the checkout lacks.
+        let began =
+            run.launch.commit.iter().map(|commit| lane.repo.diff(commit, &work)).next().transpose()?;
+        let is_new = |path: &str| began.as_ref().is_none_or(|deltas| deltas.iter().any(|it| it.path == path));
+        let nested = lane.repo.files(&work)?.into_iter().filter(|(_, entry)| entry.mode == Mode::Submodule);
+        let nested = Vec::from_iter(
+            nested.map(|(path, _)| path).filter(|it| lane.repo.root().join(it).join(".git").exists()),
+        );
+        if nested.iter().any(|path| is_new(path))
+            || !lane.repo.dirty(nested.iter().map(String::as_str))?.is_empty()
+        {
             return Ok(Some(Spared::HoldsRepository { worktree: lane.repo.root().into() }));
         }
         if !is_merged(&lane.repo, "HEAD")? {

@@ -61,7 +61,7 @@ enum Message {
 }
 
 impl Leg {
-    fn started(&self, host: &Host, [trees, images]: Sight) -> Event {
+    fn started(&self, state: &State, host: &Host, [trees, images]: Sight) -> Event {
         Event::LegStarted {
             verify_cmd: host.commands.verify.as_ref().map(|verify| verify.command.clone()),
             budget_usd: self.budget_usd,
@@ -69,6 +69,7 @@ impl Leg {
             until: self.until.clone(),
             retry_failed: self.retry_failed,
             wait: self.wait,
+            unconfined: state.launch.sandbox.is_some() && host.confinement.is_none() && !self.stop,
             trees,
             images,
         }
@@ -78,7 +79,7 @@ impl Leg {
     pub fn preview(&self, state: &State, host: &Host) -> State {
         let mut state = state.clone();
         let answer = self.answer.clone().map(|answer| state.hear(answer).worded(reason));
-        for event in answer.into_iter().chain([self.started(host, Sight::default())]) {
+        for event in answer.into_iter().chain([self.started(&state, host, Sight::default())]) {
             let _ = state.apply(&Record { schema: SCHEMA, ts: Timestamp::now(), event });
         }
         state
@@ -189,7 +190,7 @@ impl Driver<'_> {
             self.record(self.held.run.hear(answer.clone()).worded(reason))?;
         }
         self.take_turns()?;
-        self.record(leg.started(self.host, self.sight()?))?;
+        self.record(leg.started(&self.held.run, self.host, self.sight()?))?;
         let outdated = self.host.verify().map(|verify| self.held.run.checks_outdated_by(&verify.command));
         for node in outdated.into_iter().flatten() {
             self.record(Event::CheckLapsed { node, reason: reason(Lapse::OtherCommand) })?;

@@ -59,10 +59,19 @@ pub enum Misuse {
     Snapshot(PathBuf, Box<Error>),
     #[error(transparent)]
     Policy(proofrun_check::Error),
-    #[error("the verify command cannot start in {folder}: {last}")]
-    CannotVerify { folder: PathBuf, last: String },
-    #[error("{0}; a new worktree has no ignored files, so see --setup-cmd and .worktreeinclude")]
-    InNewWorktree(Box<Error>),
+    #[error(
+        "the verify command cannot start{}{}: {last}{}",
+        if *.in_worktree { " in a new worktree" } else { "" },
+        if *.confined { " in the sandbox" } else { "" },
+        if *.in_worktree { "; a worktree has what is committed or ignored, and --setup-cmd can add to that" } else { "" }
+    )]
+    CannotVerify { last: String, in_worktree: bool, confined: bool },
+    #[error("the prepare command cannot start: {0}")]
+    CannotPrepare(String),
+    #[error("a worktree starts from the last commit, which has no folder {0}; commit it, or work in place")]
+    FolderUncommitted(PathBuf),
+    #[error("a worktree cannot get its submodules: {0}; run `git submodule update` here")]
+    NoSubmodules(proofrun_git::Error),
     #[error("a worktree needs a git repository; run `git init` and commit")]
     NoRepository,
     #[error("a worktree starts from a commit; commit first")]

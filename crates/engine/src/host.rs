@@ -2,15 +2,20 @@
 
 use std::path::PathBuf;
 
-use proofrun_check::Verify;
+use proofrun_check::{Owner, Surroundings, Verify, Worktree};
+use proofrun_git::Repo;
 use proofrun_process::{Env, Runner};
+use proofrun_receipt::Confinement;
 use proofrun_run::Commands;
+
+use crate::error::Result;
 
 pub struct Host {
     pub runner: Runner,
     pub env: Env,
     pub commands: Commands,
-    /// The controls' caches.
+    pub confinement: Option<Confinement>,
+    /// The caches of the controls and of the sandbox.
     pub cache: PathBuf,
 }
 
@@ -18,6 +23,24 @@ impl Host {
     /// The run whose command started this process.
     pub(crate) fn parent_run(&self) -> Option<&str> {
         self.env.get("PROOFRUN_RUN")
+    }
+
+    /// How commands run in `repo`. `own` is a command of the node's, besides the person's.
+    pub(crate) fn surroundings(
+        &self,
+        repo: &Repo,
+        worktree: Option<Worktree>,
+        own: Option<&str>,
+        owner: Owner,
+    ) -> Result<Surroundings> {
+        let open = match worktree {
+            Some(worktree) => Surroundings::of_worktree(&self.env, &worktree)?,
+            None => Surroundings::of_checkout(&self.env, repo.root()),
+        };
+        let Commands { verify, prepare, .. } = &self.commands;
+        let commands =
+            [verify.as_ref().map(|it| &*it.command), prepare.as_deref(), own].into_iter().flatten();
+        Ok(open.confined(self.confinement.as_ref(), repo, &Vec::from_iter(commands), owner, &self.cache)?)
     }
 
     pub(crate) fn verify(&self) -> Option<Verify> {

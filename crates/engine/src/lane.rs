@@ -5,9 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use proofrun_check::{Surroundings, Worktree};
 use proofrun_git::{Merged, Repo};
-use proofrun_process::{Access, Exit, Job, Lock, Network, Writes, create_private_dir, remove, tail};
-use proofrun_receipt::clip;
+use proofrun_process::{Access, Exit, Job, Lock, create_private_dir, remove, tail};
+use proofrun_receipt::{Receipt, Remarks};
 use proofrun_run::{Hosts, Launch, Site, Trees};
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +19,10 @@ use crate::store::{RunDir, write_json};
 use crate::trees::{look, starting_from};
 
 const SETUP_TIMEOUT: Duration = Duration::from_secs(30 * 60);
+/// The ending of the folder that a worktree has beside it.
+const OWN: &str = "own";
 
+#[derive(Clone)]
 pub(crate) struct Lane<'a> {
     launch: &'a Launch,
     site: &'a Site,
@@ -30,6 +34,10 @@ pub(crate) struct Lane<'a> {
     pub since: Trees,
     /// The host configuration that it began with.
     pub hosts: Hosts,
+    /// The ignored files that were too large for it, if it has just been made.
+    pub left_out: Vec<String>,
+    /// What the agents have said of the work, for the messages of its commits.
+    pub remarks: Remarks,
     /// Beside the worktree, this file says that it is whole and set up.
     mark: PathBuf,
 }
@@ -51,14 +59,14 @@ impl<'a> Lane<'a> {
         }
         let (main, branch) = (main_repo(site)?, launch.lane_branch(name));
         // Only a worktree that was never marked can be here, and no node has worked in that.
-        if path.exists() {
-            remove(&path).map_err(at(&path))?;
+        for leftover in [&path, &mark_of(dir, name).with_extension(OWN)] {
+            remove(leftover).map_err(at(leftover))?;
         }
         main.lock().and_then(|_lock| {
             main.add_worktree(&path, &branch, launch.commit.as_deref().unwrap_or("HEAD"))
         })?;
-        copy_included(&main, &path)?;
         let repo = Repo::discover(&path)?.ok_or_else(|| Misuse::WorktreeGone(path.clone()))?;
+        repo.clone_submodules(main.root()).map_err(Misuse::NoSubmodules)?;
         let since = Trees { work: repo.tree_of("HEAD")?, ..Trees::default() };
         let mut lane = Self {
             launch,
@@ -68,8 +76,13 @@ impl<'a> Lane<'a> {
             branch,
             since,
             hosts: Hosts::new(),
+            left_out: Vec::new(),
+            remarks: Remarks::default(),
             mark: mark_of(dir, name),
         };
+        let installs = host.commands.setup.is_some() || host.commands.prepare.is_some();
+        lane.left_out = lane.worktree().furnish(&host.env, &host.runner, installs, &dir.stop_file())?;
+        copy_included(&main, &path)?;
         lane.set_up(dir, host)?;
         lane.settle()?;
         Ok(lane)
@@ -92,6 +105,8 @@ impl<'a> Lane<'a> {
             branch: launch.lane_branch(name),
             since,
             hosts,
+            left_out: Vec::new(),
+            remarks: Remarks::default(),
             mark,
         }))
     }
@@ -104,11 +119,11 @@ impl<'a> Lane<'a> {
             };
         };
         let folder = tempfile::Builder::new().prefix("setup-").tempdir_in(&dir.path)?.keep();
-        let access = Access::without_secrets(&host.env, Writes::within(self.repo.root()), Network::Open);
+        let access = Access::without_secrets(&host.env);
         let mut job = Job::new(&folder, host.env.shell(command), &self.cwd(), SETUP_TIMEOUT, access);
         job.stop_file = Some(dir.stop_file());
         job.set("PROOFRUN_RUN", &self.launch.id);
-        self.keep_build_apart(&mut job, host);
+        self.steer(&mut job, host)?;
         match host.runner.run(&job)?.exit {
             Exit::Code(0) => Ok(()),
             Exit::Stopped => Err(proofrun_check::Error::Stopped.into()),
@@ -116,13 +131,16 @@ impl<'a> Lane<'a> {
         }
     }
 
-    /// The build folder that it gets in place of one that all trees would share.
-    pub fn own_build(&self) -> PathBuf {
-        self.mark.with_extension("build")
+    pub fn worktree(&self) -> Worktree<'_> {
+        let (checkout, own) = (self.site.top(), self.mark.with_extension(OWN));
+        let folder = self.site.folder.strip_prefix(checkout).into_iter().find_map(Path::to_str).unwrap_or("");
+        Worktree { root: self.repo.root(), checkout, folder, own }
     }
 
-    pub fn keep_build_apart(&self, job: &mut Job, host: &Host) {
-        proofrun_check::keep_build_apart(job, &host.env, self.repo.root(), &self.own_build());
+    /// Turns the toolchains of a job that is not confined towards the worktree.
+    pub fn steer(&self, job: &mut Job, host: &Host) -> Result<()> {
+        Surroundings::of_worktree(&host.env, &self.worktree())?.steer(job);
+        Ok(())
     }
 
     /// Marks the worktree as ready. What set-up has written so far is no part of its work.
@@ -140,9 +158,10 @@ impl<'a> Lane<'a> {
         same.filter(|folder| folder.is_dir()).unwrap_or_else(|| self.repo.root().to_owned())
     }
 
-    pub fn message(&self, node: &str) -> String {
-        let subject = clip(self.launch.title.lines().next().unwrap_or(node), 72);
-        format!("{subject}\n\nproofrun run {}, node {node}", self.launch.id)
+    /// `receipt` is there once the work has been judged.
+    pub fn message(&self, node: &str, receipt: Option<&Receipt>) -> String {
+        let source = format!("proofrun run {}, node {node}", self.launch.id);
+        proofrun_report::commit_message(&self.launch.title, &self.remarks, receipt, &source)
     }
 
     /// Puts `commit`, which has the same tree, in the place of the latest.
@@ -159,7 +178,7 @@ impl<'a> Lane<'a> {
         let mut head = self.repo.git(["rev-parse", "HEAD"]).text()?;
         if self.repo.tree_of(&head)? != work {
             self.snapshots.publish(&work)?;
-            head = self.repo.commit(&work, &[&head], &self.message(node))?;
+            head = self.repo.commit(&work, &[&head], &self.message(node, None))?;
             // An agent may have checked out a branch of the person's, which must not move.
             self.repo.git(["symbolic-ref", "HEAD", &name]).text()?;
             self.repo.git(["reset", "--quiet", &head]).text()?;
@@ -198,7 +217,7 @@ pub(crate) fn main_repo(site: &Site) -> Result<Repo> {
     repo.ok_or_else(|| Misuse::RepositoryGone(site.folder.clone()).into())
 }
 
-/// Copies the ignored files that `.worktreeinclude` lists, such as `.env`.
+/// Copies the ignored files that `.worktreeinclude` lists, which may be in a cache, or very large.
 fn copy_included(main: &Repo, worktree: &Path) -> Result<()> {
     let patterns = main.root().join(".worktreeinclude");
     if !patterns.exists() {
@@ -206,6 +225,9 @@ fn copy_included(main: &Repo, worktree: &Path) -> Result<()> {
     }
     for name in main.ignored_matching(&patterns)?.iter().filter(|name| !name.ends_with('/')) {
         let (from, to) = (main.root().join(name), worktree.join(name));
+        if to.symlink_metadata().is_ok() {
+            continue;
+        }
         fs::create_dir_all(to.parent().unwrap_or(worktree)).map_err(at(&to))?;
         match fs::read_link(&from) {
             Ok(target) => std::os::unix::fs::symlink(target, &to),

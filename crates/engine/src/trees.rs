@@ -5,7 +5,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use jiff::Timestamp;
-use proofrun_check::Uncommitted;
+use proofrun_check::{Uncommitted, is_code, is_meant_to_ship};
 use proofrun_git::{Delta, Mode, Repo, Snapshot};
 use proofrun_run::{Site, Standing, Trees};
 
@@ -50,6 +50,14 @@ pub(crate) fn look(repo: &Repo, since: &Trees) -> Result<Trees> {
     };
     let plain = since.work == since.disk && !edits.iter().any(unveiled);
     edits.retain(|edit| !unveiled(edit));
+    // An agent that runs the tests writes their reports again, and those are no more work than before.
+    let is_report =
+        |edit: &Delta| edit.base.is_some() && !is_code(&edit.path) && !is_meant_to_ship(&edit.path);
+    if !plain && edits.iter().any(is_report) {
+        let litter = repo.diff(&since.work, &since.disk)?.into_iter().filter(|it| it.base.is_none());
+        let litter = BTreeSet::from_iter(litter.map(|it| it.name));
+        edits.retain(|edit| !is_report(edit) || !litter.contains(&edit.name));
+    }
     let edits = edits.iter().map(|edit| (&edit.name, edit.head.as_ref()));
     let work = if plain { disk.clone() } else { repo.edited(&since.work, edits)? };
     Ok(Trees { work, disk, unread, ..since.clone() })

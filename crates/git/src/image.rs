@@ -157,8 +157,8 @@ impl Repo {
         for path in nested.into_iter().map(|(path, _)| path).chain(snapshot.unread.iter().map(PathBuf::from))
         {
             let folder = self.root().join(&path);
-            if let Some(inner) = Repo::discover(&folder).ok().flatten().filter(|inner| inner.root() == folder)
-            {
+            let inner = Repo::discover(&folder).ok().flatten();
+            if let Some(inner) = inner.filter(|inner| inner.root() == folder && !self.is_armed(&path)) {
                 let inner = inner.with_store(&self.objects())?;
                 image.unseen.remove(&prefix.join(&path));
                 inner.record(&inner.snapshot()?, &prefix.join(&path), image)?;

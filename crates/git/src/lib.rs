@@ -8,6 +8,7 @@ mod change;
 mod disk;
 mod fast_forward;
 mod image;
+mod nested;
 mod objects;
 mod patch;
 mod repo;

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use tempfile::TempDir;
@@ -64,12 +64,13 @@ impl<'a> Index<'a> {
             .env("GIT_INDEX_FILE", self.folder.path().join("index"))
     }
 
-    /// Adds all that git will take, and names the rest. Any other failure is tried again, since a
+    /// Adds all that git will take but `except`, and names the rest. Any other failure is tried again, since a
     /// file may go while git reads it.
-    fn add(&self) -> Result<Vec<String>> {
+    fn add(&self, except: &[PathBuf]) -> Result<Vec<String>> {
+        let except = Vec::from_iter(except.iter().map(|path| Path::new(":(exclude,literal).").join(path)));
         let mut tries = 0;
         loop {
-            let mut add = self.git(&["add", "--all", "--sparse", "--ignore-errors"]);
+            let mut add = self.git(&["add", "--all", "--sparse", "--ignore-errors", "--"]).args(&except);
             let output = add.output()?;
             let said = String::from_utf8_lossy(&output.stderr);
             let unopened = said.lines().filter_map(|line| line.strip_prefix(UNOPENED)?.rsplit_once("/': "));
@@ -125,35 +126,24 @@ impl Repo {
     /// The working tree as a git tree: tracked and untracked files, less the ignored ones.
     pub fn snapshot(&self) -> Result<Snapshot> {
         let (index, written) = Index::copied(self)?;
+        // `git add` looks into each submodule, and a run may have committed one.
+        let mut armed = if self.has_store() { self.submodules()? } else { Vec::new() };
+        armed.retain(|path| self.is_armed(path));
         // Marks are rare, so they are looked for while the common case is already under way.
         let (listing, added) = std::thread::scope(|scope| {
             let listing = scope.spawn(|| index.git(&["ls-files", "-v", "-z"]).bytes());
-            let added = index.add();
+            let added = index.add(&armed);
             (listing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), added)
         });
         let mut unread = added?;
         if index.unmark(&listing?)? {
             // git passed over the marked files as it rewrote the index, and would now trust their times.
             index.date(written)?;
-            unread = index.add()?;
+            unread = index.add(&armed)?;
         }
         // The ids are final now, so there is no edit left for git to look for.
         index.date(SystemTime::now() + Duration::from_secs(60))?;
         Ok(Snapshot { tree: index.git(&["write-tree"]).text()?, unread })
-    }
-
-    /// The submodules among `paths` that have uncommitted work.
-    pub fn dirty<'a>(&self, paths: impl Iterator<Item = &'a str>) -> Result<Vec<String>> {
-        let mut dirty = Vec::new();
-        for path in paths {
-            let folder = self.root().join(path);
-            if folder.join(".git").exists()
-                && !Git::new(&folder, ["status", "--porcelain"]).bytes()?.is_empty()
-            {
-                dirty.push(path.to_owned());
-            }
-        }
-        Ok(dirty)
     }
 
     /// `tree` with the given paths replaced, or removed where the entry is `None`.

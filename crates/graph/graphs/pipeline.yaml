@@ -50,9 +50,9 @@ nodes:
     checkpoint: ask
     timeout: 1h
     prompt: |
-      Carry out the plan, with tests for what is new. The project's own tests are run for you
-      afterwards, and your work is committed for you. Do not weaken, skip or delete tests,
-      special-case their values, or change how they are run. Close with a short report.
+      Carry out the plan, with tests that fail without the new behaviour. The project's own tests are
+      run for you afterwards, and your work is committed for you. Close with a short report: what you
+      changed, and what you could not confirm.
 
       The goal: {{ inputs.goal }}
 
@@ -77,7 +77,8 @@ nodes:
     feedback: {rerun: code, max: 5}
     prompt: |
       Another agent changed this repository. Change nothing. Go through the specification point by
-      point, and judge from the files whether each is met and tested.
+      point, and judge from the files whether each is met and tested. Where the person has left a
+      note that differs from the specification, the note decides.
 
       The goal: {{ inputs.goal }}
 

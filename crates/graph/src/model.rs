@@ -120,6 +120,15 @@ pub struct Agent {
     pub reply: Option<Reply>,
 }
 
+impl Agent {
+    /// Whether its list of tools lets it edit, or it has no list.
+    pub fn edits(&self) -> bool {
+        let is_granted = |rule: &String| ["Edit", "Write"].iter().any(|tool| rule.starts_with(tool));
+        self.permission_mode != PermissionMode::Plan
+            && (self.allowed_tools.is_empty() || self.allowed_tools.iter().any(is_granted))
+    }
+}
+
 /// Whether a node has to state its outcome.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

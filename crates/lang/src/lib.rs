@@ -19,6 +19,7 @@ pub mod likeness;
 mod markers;
 pub mod mentions;
 pub mod mutation;
+pub mod needs;
 mod other;
 pub mod packages;
 pub mod paths;
@@ -31,17 +32,22 @@ mod role;
 mod rust;
 pub mod shell;
 mod source;
+mod suggest;
+mod suggestion;
 pub mod syntax;
 pub mod tooling;
 
 pub use language::Language;
 pub use languages::{read_results, toolings};
 pub use layout::Layout;
-pub use markers::{Marker, marker};
+pub use markers::{Marker, marker, marks};
 pub use other::planting::{failing_script, garbage, is_shell};
 pub use reach::Reach;
 pub use role::{
-    Clearance, Role, is_code, is_project_file, is_surely_test, is_test_helper, is_test_input, is_vendored,
+    Clearance, Role, is_code, is_meant_to_ship, is_project_file, is_surely_test, is_test_helper,
+    is_test_input, is_vendored,
 };
 pub use source::{CLOSURE, Source};
+pub use suggest::suggest;
+pub use suggestion::Suggestion;
 pub use tree_sitter::{Node, Tree};

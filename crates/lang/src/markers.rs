@@ -3,6 +3,7 @@
 use crate::languages::toolings;
 use crate::other::tooling::OUTERMOST;
 use crate::paths::file_name;
+use crate::tooling::Tooling;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Marker {
@@ -14,9 +15,16 @@ pub struct Marker {
 
 /// What the file at `path` marks. Case counts, as it does to the build tools.
 pub fn marker(path: &str) -> Option<Marker> {
-    let name = file_name(path);
     let mut rows = OUTERMOST.iter().chain(toolings().flat_map(|tooling| tooling.markers)).enumerate();
-    let (rank, &(_, ecosystem, suggestion)) =
-        rows.find(|(_, (file, ..))| file.strip_prefix('*').map_or(name == *file, |end| name.ends_with(end)))?;
+    let (rank, &(_, ecosystem, suggestion)) = rows.find(|(_, (file, ..))| is_named(path, file))?;
     Some(Marker { rank, ecosystem, suggestion })
+}
+
+/// Whether the file at `path` marks a build of `tooling`.
+pub fn marks(tooling: &Tooling, path: &str) -> bool {
+    tooling.markers.iter().any(|(file, ..)| is_named(path, file))
+}
+
+fn is_named(path: &str, file: &str) -> bool {
+    file.strip_prefix('*').map_or(file_name(path) == file, |end| path.ends_with(end))
 }

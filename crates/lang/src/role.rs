@@ -145,6 +145,21 @@ pub fn is_test_input(path: &str) -> bool {
     INPUT.matches(path) && !["snap", "golden"].iter().any(|word| path.to_ascii_lowercase().contains(word))
 }
 
+/// Whether `path` is a snapshot or a lock file: a tool writes it, and a project commits it.
+pub fn is_meant_to_ship(path: &str) -> bool {
+    static SNAPSHOTS: Patterns = Patterns::new(
+        "__snapshots__/ __image_snapshots__/ snapshots/ *-snapshots/ .snapshots/ golden/ *.snap *.snapshot *.ambr \
+         *.golden *.approved.* *.verified.*",
+    );
+    static PENDING: Patterns = Patterns::new("*.new *.pending-snap *.received.* __diff_output__/ *.pyc");
+    // Programs take locks of their own too, under names such as `cache.lock`.
+    static LOCKS: Patterns = Patterns::new(
+        "{Gemfile,composer,mix,flake,pubspec,Podfile,rebar,stack.yaml}.lock *.lockfile Package.resolved packages.lock.json",
+    );
+    let is_lock = LOCKS.matches(path) || Language::ALL.iter().any(|it| it.layout.dependencies.matches(path));
+    is_lock || SNAPSHOTS.matches(path) && !PENDING.matches(path)
+}
+
 pub fn is_vendored(path: &str) -> bool {
     listed(|layout| &layout.vendored, path)
 }

@@ -7,13 +7,18 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::imports::Files;
+use crate::needs::Needs;
 use crate::paths::Patterns;
 use crate::results::Runner;
+use crate::suggestion::{Folder, Suggestion};
 
 pub struct Tooling {
     /// A file that says that a build exists, its ecosystem, and a command to suggest. Within a
     /// folder the first that matches is the best guess, so a wrapper stands above what it wraps.
     pub markers: &'static [(&'static str, &'static str, &'static str)],
+    /// The commands for the folder of one of those markers, if it has tests to run.
+    pub suggest: fn(&Folder) -> Option<Suggestion>,
+    pub needs: Needs,
     pub manifests: &'static [Manifest],
     /// Whether a line of a recipe, which is a program and has no keys, only lists a dependency.
     pub is_listing: fn(&str, &str) -> bool,
@@ -34,14 +39,14 @@ pub struct Tooling {
     pub is_unstarted: fn(&str) -> bool,
     /// Gives a trial its hooks, its selection of tests, and build caches of the copy's own.
     pub steer: fn(&mut Variables, &Steering, &dyn Files),
+    /// Gives a worktree the hooks, in the folder, that turn its imports away from the checkout.
+    pub redirect: fn(&mut Variables, &Path),
     /// The command, less anything that would tie a copy to the original's build.
     pub untie: fn(String) -> String,
     pub sharing: Option<Sharing>,
     /// An installed script whose paths were turned towards the copy at the given root, made runnable.
     pub launcher: fn(String, &Path) -> String,
-    /// Tools that find an environment by the project's path, and so would find none for a copy: the
-    /// tool, the command that prints the original's, and the variable that names it.
-    pub environments: &'static [(&'static str, &'static str, &'static str)],
+    pub environments: &'static [Environment],
     /// Programs that run their first plain argument, that run tests, and that check types.
     pub launchers: Patterns,
     pub testers: &'static [&'static str],
@@ -55,6 +60,8 @@ pub struct Tooling {
     /// Ignored folders of installed packages, by their name or by a file in them.
     pub installed: Patterns,
     pub installed_marks: &'static [&'static str],
+    /// The programs in such a folder that are links to a toolchain.
+    pub interpreters: &'static [&'static str],
     /// Installed files that name the project's folder.
     pub signposts: Patterns,
     /// What tools write as they run, and rebuild when it is missing.
@@ -75,6 +82,8 @@ impl Tooling {
     #[expect(clippy::declare_interior_mutable_const, reason = "each table gets patterns of its own")]
     pub const NONE: Self = Self {
         markers: &[],
+        suggest: |folder| Suggestion::of(folder.usual, None),
+        needs: Needs::NONE,
         manifests: &[],
         is_listing: |_, _| false,
         runners: &[],
@@ -86,6 +95,7 @@ impl Tooling {
         is_replay: |_| false,
         is_unstarted: |_| false,
         steer: |_, _, _| {},
+        redirect: |_, _| {},
         untie: |command| command,
         sharing: None,
         launcher: |text, _| text,
@@ -98,6 +108,7 @@ impl Tooling {
         follow: |_, _, _| Vec::new(),
         installed: Patterns::new(""),
         installed_marks: &[],
+        interpreters: &[],
         signposts: Patterns::new(""),
         caches: Patterns::new(""),
         cache_marks: &[],
@@ -107,6 +118,16 @@ impl Tooling {
         warm: Patterns::new(""),
         beside: &[],
     };
+}
+
+/// A tool that finds an environment by the project's path, and so would find none for a copy or a worktree.
+pub struct Environment {
+    pub tool: &'static str,
+    /// A file that its projects have.
+    pub marker: &'static str,
+    /// The command that prints the environment's path, and the variable that names it.
+    pub query: &'static str,
+    pub variable: &'static str,
 }
 
 /// How a person can send the builds of all their trees to one folder.
@@ -149,7 +170,8 @@ pub enum Lead {
 /// What a trial asks of its runners. Hooks read it from `trial.json` beside them.
 #[derive(Serialize)]
 pub struct Steering<'a> {
-    pub original: &'a Path,
+    /// The tree that was copied, and the checkout that it is a worktree of.
+    pub originals: &'a [&'a Path],
     pub root: &'a Path,
     /// Where the command runs, relative to the root.
     pub folder: &'a str,

@@ -1,44 +1,22 @@
 //! What a job may touch.
 
-use std::path::{Path, PathBuf};
-
 use serde::{Deserialize, Serialize};
 
 use crate::env::Env;
+use crate::sandbox::Sandbox;
 
-/// Every job states this. The keeper enforces `withheld`. Nothing enforces `writes` or `network`:
-/// they say what the job needs, and are no protection from one that takes more.
+/// Every job states this, and its keeper enforces it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Access {
-    pub writes: Writes,
-    pub network: Network,
-    /// Variables that the command does not get, whatever else the job sets.
-    pub withheld: Vec<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Writes {
-    /// These folders, besides the job's own.
-    Within(Vec<PathBuf>),
-    /// Wherever the person can.
-    Anywhere,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Network {
-    Open,
-    Closed,
-}
-
-impl Writes {
-    pub fn within(folder: &Path) -> Self {
-        Self::Within(vec![folder.to_owned()])
-    }
+pub enum Access {
+    /// All that the person can reach, less these variables, whatever else the job sets.
+    Without(Vec<String>),
+    /// Only what the sandbox holds, and only the variables that the job sets.
+    Within(Box<Sandbox>),
 }
 
 impl Access {
     /// For anything but an agent: it gets none of the secrets that `env` names.
-    pub fn without_secrets(env: &Env, writes: Writes, network: Network) -> Self {
-        Self { writes, network, withheld: env.secrets().to_vec() }
+    pub fn without_secrets(env: &Env) -> Self {
+        Self::Without(env.secrets().to_vec())
     }
 }

@@ -1,29 +1,45 @@
-//! Keeps a command from deleting outside some folders, where the system can.
+//! What Landlock adds to a job, where the system has it.
 
 use std::io;
-use std::path::PathBuf;
 use std::process::{Child, Command};
 
-/// Starts `command`, which may remove and rename only below `folders`, if any are given.
+use crate::job::Job;
+
+/// Starts the `command` of `job`.
+///
+/// In a sandbox it cannot reach the host's abstract sockets, which come with the host's network.
+/// Outside one, it may remove and rename only below the job's `deletes`, if it has any.
 #[cfg(target_os = "linux")]
-pub(crate) fn spawn(command: &mut Command, folders: Option<&[PathBuf]>) -> io::Result<Child> {
+pub(crate) fn spawn(command: &mut Command, job: &Job) -> io::Result<Child> {
     use landlock::{
-        AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreatedAttr, path_beneath_rules,
+        AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope,
+        path_beneath_rules,
     };
 
-    let Some(folders) = folders else { return command.spawn() };
+    use crate::access::Access;
+
     let removal = AccessFs::RemoveFile | AccessFs::RemoveDir;
-    // Landlock before Linux 5.19 forbids every move between folders, which builds need.
     let rules = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
-    let Ok(rules) = rules.handle_access(removal | AccessFs::Refer).and_then(Ruleset::create) else {
-        return command.spawn();
+    let (rules, folders) = match (&job.access, &job.deletes) {
+        // A process under rules about files cannot mount, as a sandbox must.
+        (Access::Within(sandbox), _) if sandbox.network => (rules.scope(Scope::AbstractUnixSocket), None),
+        // Landlock before Linux 5.19 forbids every move between folders, which builds need.
+        (Access::Without(_), Some(folders)) => {
+            (rules.handle_access(removal | AccessFs::Refer), Some(folders))
+        }
+        (Access::Within(_), _) | (Access::Without(_), None) => return command.spawn(),
     };
+    let Ok(mut rules) = rules.and_then(Ruleset::create) else { return command.spawn() };
+    if let Some(folders) = folders {
+        let folders = folders.iter().filter(|folder| folder.is_dir());
+        let moves = rules.add_rules(path_beneath_rules(["/"], AccessFs::Refer));
+        rules = moves
+            .and_then(|it| it.add_rules(path_beneath_rules(folders, removal)))
+            .map_err(io::Error::other)?;
+    }
     // The rules bind one thread, and all that it starts.
     let confined = || {
-        let folders = folders.iter().filter(|folder| folder.is_dir());
-        let rules = rules.add_rules(path_beneath_rules(["/"], AccessFs::Refer));
-        let rules = rules.and_then(|rules| rules.add_rules(path_beneath_rules(folders, removal)));
-        rules.and_then(landlock::RulesetCreated::restrict_self).map_err(io::Error::other)?;
+        rules.restrict_self().map_err(io::Error::other)?;
         command.spawn()
     };
     std::thread::scope(|scope| scope.spawn(confined).join())
@@ -31,6 +47,6 @@ pub(crate) fn spawn(command: &mut Command, folders: Option<&[PathBuf]>) -> io::R
 }
 
 #[cfg(not(target_os = "linux"))]
-pub(crate) fn spawn(command: &mut Command, _: Option<&[PathBuf]>) -> io::Result<Child> {
+pub(crate) fn spawn(command: &mut Command, _: &Job) -> io::Result<Child> {
     command.spawn()
 }

@@ -46,6 +46,11 @@ impl Env {
         self.variables.iter().map(|(name, value)| (name.as_str(), value.as_str()))
     }
 
+    /// The same secrets, with other variables.
+    pub fn with(&self, variables: impl IntoIterator<Item = (String, String)>) -> Self {
+        Self { variables: variables.into_iter().collect(), secrets: self.secrets.clone() }
+    }
+
     /// Where `program` is on `PATH`. Relative entries are passed over: they would name files of
     /// the repository.
     pub fn which(&self, program: &str) -> Option<PathBuf> {

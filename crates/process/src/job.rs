@@ -15,7 +15,7 @@ pub const STDIN: &str = "prompt.md";
 pub const STDOUT: &str = "stdout";
 pub const STDERR: &str = "stderr";
 
-/// One command and its limits. A job travels to its keeper through a pipe and is never stored.
+/// One command and its limits. A job travels to its keeper through a pipe.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {
     /// The job's own folder, which is also its identity: a folder runs one command, once.

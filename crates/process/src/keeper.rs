@@ -16,7 +16,10 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, getppid, kill_process_group};
 
-use crate::{Ended, Exit, Interruption, Job, STDERR, STDIN, confine, create_private_dir, interruption, tree};
+use crate::{
+    Access, Ended, Exit, Interruption, Job, STDERR, STDIN, STDOUT, Sandbox, confine, create_private_dir,
+    head, interruption, tree,
+};
 
 const TICK: Duration = Duration::from_millis(50);
 /// How often a job with a memory limit is weighed.
@@ -41,6 +44,10 @@ pub fn keep(closed: Closed) -> io::Result<()> {
         stdout.flush()?;
     }
     Ok(())
+}
+
+fn no_folder(job: &Job) -> Exit {
+    Exit::NotStarted(format!("there is no folder {}", job.cwd.display()))
 }
 
 struct Keeper {
@@ -114,7 +121,12 @@ impl Keeper {
         if self.told_to_stop(job) {
             return Ok(Exit::Stopped);
         }
-        let Some((program, args)) = job.argv.split_first() else {
+        let argv = match &job.access {
+            Access::Within(sandbox) if job.cwd.is_dir() => sandbox.wrap(job)?,
+            Access::Within(_) => return Ok(no_folder(job)),
+            Access::Without(_) => job.argv.clone(),
+        };
+        let Some((program, args)) = argv.split_first() else {
             return Ok(Exit::NotStarted("the command is empty".into()));
         };
         let stderr =
@@ -129,6 +141,9 @@ impl Keeper {
             None => Stdio::null(),
         };
         let mut command = Command::new(program);
+        if let Access::Within(_) = job.access {
+            command.env_clear();
+        }
         command.args(args).current_dir(&job.cwd).env("PWD", &job.cwd).process_group(0);
         command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
         for (name, value) in &job.env {
@@ -137,14 +152,12 @@ impl Keeper {
                 None => command.env_remove(name),
             };
         }
-        for name in &job.access.withheld {
-            command.env_remove(name);
+        if let Access::Without(names) = &job.access {
+            names.iter().for_each(|name| _ = command.env_remove(name));
         }
-        let pid = match confine::spawn(&mut command, job.deletes.as_deref()) {
+        let pid = match confine::spawn(&mut command, job) {
             Ok(child) => Pid::from_child(&child),
-            Err(_) if !job.cwd.is_dir() => {
-                return Ok(Exit::NotStarted(format!("there is no folder {}", job.cwd.display())));
-            }
+            Err(_) if !job.cwd.is_dir() => return Ok(no_folder(job)),
             Err(error) => return Ok(Exit::NotStarted(format!("{program}: {error}"))),
         };
         let _ = pid_file.write_all(pid.as_raw_pid().to_string().as_bytes());
@@ -153,6 +166,12 @@ impl Keeper {
         let exit = self.watch(job, &status, [stdout, &stderr], peak);
         tree::end_all(pid);
         let _ = reaper.join();
+        if let (Access::Within(_), Exit::Code(1 | 65 | 71)) = (&job.access, &exit) {
+            let said = head(&job.folder.join(if job.separate_stderr { STDERR } else { STDOUT }), 500)?;
+            if Sandbox::complains(&said) {
+                return Ok(Exit::NotStarted(said.trim().to_owned()));
+            }
+        }
         Ok(exit)
     }
 

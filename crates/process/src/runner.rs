@@ -57,6 +57,10 @@ impl Runner {
         Self { program: program.to_owned(), home: home.to_owned(), idle: Mutex::default() }
     }
 
+    pub fn program(&self) -> &Path {
+        &self.program
+    }
+
     /// Runs `job` to its end. If its folder was used before, this adopts that command or reads its
     /// result, and starts nothing. No process of the job is alive on return.
     pub fn run(&self, job: &Job) -> io::Result<Ended> {

@@ -74,7 +74,8 @@ export function runView(run) {
     document.title = `${receipt.verdict ?? status} · ${title} · proofrun`;
     const ran = command && `${command.command} ${command.exit === null ? "timed out" : `exited ${command.exit}`} in ${elapsed(command.seconds)}, on tree ${command.tree.slice(0, 8)}`;
     const branches = (lanes ?? []).map((/** @type {any} */ lane) => `branch ${lane.branch}`);
-    const proof = [ran, ...receipt.proof, ...branches].filter((line) => line && !headline.includes(line));
+    const caveats = receipt.run.caveats.map((/** @type {string} */ caveat) => `the agent says: ${caveat}`);
+    const proof = [ran, ...receipt.proof, ...caveats, ...branches].filter((line) => line && !headline.includes(line));
     verdict.show({ title, folder: `${folder.split("/").pop()} / ${id}`, word: receipt.verdict ?? status, headline, proof });
     figures.show([
       ["Status", status],

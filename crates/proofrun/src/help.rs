@@ -7,17 +7,21 @@ pub const GROUPS: &[(&str, &[&str])] = &[
     (
         "Get work done",
         &[
-            "auto 'fix the failing test' --verify-cmd 'cargo test'",
-            "start 'add a --json flag' --verify-cmd 'npm test' --ship pr",
+            "setup --verify-cmd 'npm test' --prepare-cmd 'npm install'",
+            "auto 'fix the failing test'",
+            "start 'add a --json flag' --ship pr",
             "run graphs/fix-until-green.yaml --input task='handle empty input'",
             "chat --verify-cmd 'make test'",
         ],
     ),
-    ("Judge a change", &["check --base main --verify-cmd 'make test'", "impact --base main", "tools ."]),
+    (
+        "Judge a change",
+        &["check --base main --verify-cmd 'make test'", "hook stop", "impact --base main", "tools ."],
+    ),
     ("Steer a run", &["resume last --approve ship", "stop last", "undo last"]),
     ("Read runs", &["runs stats", "show last --diff", "watch last", "serve last"]),
     (
-        "Set up and debug",
+        "Try and debug",
         &[
             "demo",
             "doctor",

@@ -1,6 +1,7 @@
 //! The `proofrun` binary: arguments, the terminal and exit codes. It is the only crate that prints
 //! or reads the environment.
 
+mod answers;
 mod args;
 mod commands;
 mod context;
@@ -12,6 +13,8 @@ mod progress;
 #[cfg(test)]
 mod reference;
 mod revisions;
+mod saved;
+mod shell;
 mod terminal;
 
 use std::process::ExitCode;
@@ -32,6 +35,11 @@ fn main() -> ExitCode {
             .map_or(Code::Broken, |()| Code::Passed)
             .into();
     }
+    if let [_, first, file] = &Vec::from_iter(std::env::args_os())[..]
+        && first == proofrun_engine::SHELL_ARG
+    {
+        return shell::serve(file.as_ref()).unwrap_or_else(|failure| report(&failure, false)).into();
+    }
     let cli =
         match commands::definition().try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches)) {
             Ok(cli) => cli,
@@ -41,7 +49,8 @@ fn main() -> ExitCode {
             }
         };
     let json = cli.shared.json;
-    let outcome = Context::new(cli.shared).and_then(|context| commands::dispatch(cli.command, &context));
+    let outcome =
+        Context::new(cli.shared).and_then(|mut context| commands::dispatch(cli.command, &mut context));
     outcome.unwrap_or_else(|failure| report(&failure, json)).into()
 }
 

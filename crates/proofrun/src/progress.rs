@@ -129,12 +129,12 @@ pub fn describe(state: &Run, event: &Event, starts: bool) -> Option<String> {
         Event::NodeWaiting { node, kind, message } => {
             format!("{node}: waiting ({}): {}", name_of(kind), message.replace('\n', "\n    "))
         }
-        Event::LoopFired { node, payload } => {
+        Event::LoopFired { node, payload, .. } => {
             let why = first(payload);
             let target = &state.node(node)?.feedback.as_ref()?.rerun;
             format!(
                 "{node}: {}; back to {target}",
-                proofrun_receipt::clip(why.trim_end_matches(". The end of its output:"), 160)
+                proofrun_receipt::clip(why.trim_end_matches(". From its output:"), 160)
             )
         }
         Event::CheckpointAutoDecided { node, question, .. } => {
@@ -147,7 +147,9 @@ pub fn describe(state: &Run, event: &Event, starts: bool) -> Option<String> {
                 first(message)
             )
         }
-        Event::CheckLapsed { node, reason } => format!("{node}: {reason}; checking again"),
+        Event::CheckLapsed { node, reason } | Event::RepairTakenBack { node, reason } => {
+            format!("{node}: {reason}; checking again")
+        }
         Event::Answered { answer, .. } => {
             format!(
                 "{}: {} ({})",

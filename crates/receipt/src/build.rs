@@ -8,11 +8,23 @@ use serde::{Deserialize, Serialize};
 pub struct BuildEvidence {
     /// Null when a build exists and no answer was given.
     pub answer: Option<Answer>,
-    /// What made the choice to go without evidence: the flag, or `chat-confirm`.
+    /// What gave the answer, if no `--verify-cmd` did: `setup`, the opt-out flag, or `chat-confirm`.
     pub declared_by: Option<String>,
     /// The build markers that were found, as repository-relative paths.
     pub signals: Vec<String>,
     pub actor: Actor,
+    /// Whether the commands ran in the sandbox, on every leg of a run.
+    #[serde(default)]
+    pub sandbox: bool,
+}
+
+/// What a person lets into the sandbox.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Confinement {
+    pub network: bool,
+    /// The names of variables.
+    pub pass_env: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::evidence::Evidence;
-use crate::{Actor, Finding, Impact, Ledger, Location, ToolChange, digest, name_of};
+use crate::evidence::{Evidence, TestId};
+use crate::{Actor, Finding, Gap, Impact, Ledger, Level, Location, Reason, ToolChange, digest, name_of};
 
 /// Two git trees and the paths that differ between them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -35,7 +35,10 @@ pub struct CommandRun {
     /// Null when the command timed out.
     pub exit: Option<i32>,
     pub seconds: f64,
-    /// The end of the output, when the command failed.
+    /// The tests that it reported as failing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failing: Vec<TestId>,
+    /// When the command failed, the end of its output and what stands around each failure.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub output: String,
 }
@@ -100,6 +103,22 @@ impl<W> Checked<W> {
             findings: self.findings.into_iter().map(|finding| finding.map(&mut word)).collect(),
             ledger: self.ledger.map(word),
         }
+    }
+
+    /// The open gaps that more work can close.
+    pub fn closable_gaps(&self) -> impl Iterator<Item = &Gap<W>> {
+        let closable = [Reason::NotTested, Reason::NotChecked, Reason::NotExecuted];
+        self.ledger.open_gaps().filter(move |gap| closable.contains(&gap.reason))
+    }
+
+    /// Whether the command passed, more work can close some of what is open, and no finding is a
+    /// person's to see first.
+    pub fn is_unfinished(&self) -> bool {
+        let mut open =
+            self.findings.iter().filter(|it| it.needs_review() || it.level == Level::Block).peekable();
+        self.command.as_ref().is_some_and(CommandRun::passed)
+            && (open.peek().is_some() || self.closable_gaps().next().is_some())
+            && open.all(|finding| finding.needs_review() && finding.rule.is_unfinished_work())
     }
 
     /// The id that approves the open items of this change and no other; `None` if none is open.

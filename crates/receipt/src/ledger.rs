@@ -74,6 +74,7 @@ reasons! {
     NotTested,
     NotExecuted,
     IgnoredEdit,
+    CommandWrote,
     OverBudget,
     NoControls,
     ToolDenied,

@@ -7,6 +7,7 @@ mod build;
 mod checked;
 pub mod credentials;
 mod evidence;
+mod excerpt;
 mod facts;
 mod finding;
 mod impact;
@@ -20,11 +21,12 @@ mod run;
 mod text;
 mod verdict;
 
-pub use build::{Actor, Answer, BuildEvidence};
+pub use build::{Actor, Answer, BuildEvidence, Confinement};
 pub use checked::{Change, Checked, CommandRun, Trigger};
 pub use evidence::{
     Bar, Depth, Evidence, JudgedFunction, Lines, Strength, Survivor, TestId, Tests, Unjudged,
 };
+pub use excerpt::{excerpt, plain};
 pub use facts::*;
 pub use finding::{Effect, Finding, ToolChange, ToolChangeKind};
 pub use impact::{Caller, Impact};
@@ -34,6 +36,9 @@ pub use location::Location;
 pub use next::{Next, Parent};
 pub use receipt::{Receipt, SCHEMA};
 pub use rule::{Level, Rule};
-pub use run::{Basis, Lane, NodeState, NodeSummary, RunSummary, Status, Tokens, WaitKind, Waiting};
-pub use text::{clip, count, digest, list, name_of, shell_word, typed_flags};
+pub use run::{
+    Answered, Baseline, Basis, Choice, Lane, NodeState, NodeSummary, Remarks, RunSummary, Status, Tokens,
+    WaitKind, Waiting,
+};
+pub use text::{clip, count, digest, in_folder, list, name_of, shell_word, typed_flags};
 pub use verdict::{Progress, Verdict, verdict};

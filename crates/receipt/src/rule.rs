@@ -93,6 +93,23 @@ rules! {
 }
 
 impl Rule {
+    /// Whether an agent may be asked to mend its finding. All others are a person's to judge.
+    pub fn is_unfinished_work(&self) -> bool {
+        use Rule::*;
+        [
+            TestHollow,
+            TestsMissChange,
+            StubLeft,
+            FallbackOnly,
+            SuppressionAdded,
+            DependencyUndeclared,
+            NotCommitted,
+            NeverCalled,
+            RemovedStillUsed,
+        ]
+        .contains(self)
+    }
+
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().find(|rule| rule.name() == name).cloned()
     }

@@ -31,6 +31,67 @@ pub struct RunSummary {
     /// The branches that hold the work of the run's worktrees.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lanes: Vec<Lane>,
+    /// Null if the command was not tried before the work began.
+    #[serde(default)]
+    pub baseline: Option<Baseline>,
+    /// What people have answered, oldest first.
+    #[serde(default)]
+    pub answers: Vec<Answered>,
+    /// The agents' own title for the change. Like `summary` and `caveats`, it is a claim.
+    #[serde(default)]
+    pub change_title: Option<String>,
+    #[serde(default)]
+    pub summary: Option<String>,
+    #[serde(default)]
+    pub caveats: Vec<String>,
+}
+
+/// How the verify command ended before any work was done.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Baseline {
+    pub passed: bool,
+    /// Empty also where the runner's output names no test.
+    pub failing: Vec<crate::TestId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Answered {
+    /// The gate, checkpoint or review.
+    pub id: String,
+    pub answer: Choice,
+    pub note: Option<String>,
+    pub actor: crate::Actor,
+    /// RFC 3339.
+    pub ts: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Choice {
+    Approve,
+    Reject,
+}
+
+/// What an agent says of its own work, for the reader.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Remarks {
+    pub title: Option<String>,
+    pub summary: Option<String>,
+    pub caveats: Vec<String>,
+}
+
+impl Remarks {
+    /// A later title or summary replaces the earlier. No caveat is ever dropped.
+    pub fn add(&mut self, later: &Self) {
+        self.title = later.title.clone().or(self.title.take());
+        self.summary = later.summary.clone().or(self.summary.take());
+        for caveat in &later.caveats {
+            if !self.caveats.contains(caveat) {
+                self.caveats.push(caveat.clone());
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

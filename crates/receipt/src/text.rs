@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt::Write;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use sha2::{Digest, Sha256};
@@ -40,6 +41,20 @@ pub fn shell_word(word: &str) -> Cow<'_, str> {
     }
 }
 
+/// `command` as it is typed in the folder `from`, to run in the folder `to`. Both are in one tree.
+pub fn in_folder(command: &str, from: &Path, to: &Path) -> String {
+    let shared = from.iter().zip(to).take_while(|(ours, theirs)| ours == theirs).count();
+    let way =
+        PathBuf::from_iter(from.iter().skip(shared).map(|_| "..".as_ref()).chain(to.iter().skip(shared)));
+    let way = way.to_string_lossy();
+    let way = if way.starts_with('-') { format!("./{way}") } else { way.into() };
+    match command.replace("&&", "").contains([';', '|', '&', '#', '\n']) {
+        _ if way.is_empty() => command.to_owned(),
+        true => format!("cd {} && {{ {command}\n}}", shell_word(&way)),
+        false => format!("cd {} && {command}", shell_word(&way)),
+    }
+}
+
 /// Each flag that has a value, as a person would type it, with a space before it.
 pub fn typed_flags(flags: &[(&str, Option<&String>)]) -> String {
     flags.iter().filter_map(|(flag, value)| Some(format!(" {flag} {}", shell_word((*value)?)))).collect()
@@ -69,6 +84,14 @@ mod tests {
     fn clipping_keeps_both_ends_and_whole_characters() {
         assert_eq!(clip("ééééé", 6), "é […] é");
         assert_eq!(clip("short", 6), "short");
+    }
+
+    #[test]
+    fn a_command_is_taken_to_its_folder_whole() {
+        let typed = |command, from: &str, to: &str| in_folder(command, from.as_ref(), to.as_ref());
+        assert_eq!(typed("a && b", "web", "web"), "a && b");
+        assert_eq!(typed("a && b", "web/src", "my api"), "cd '../../my api' && a && b");
+        assert_eq!(typed("a || b # c", "", "api"), "cd api && { a || b # c\n}");
     }
 
     #[test]

@@ -60,7 +60,7 @@ mod tests {
         let (command, tree, output) = ("make".into(), "h".into(), String::new());
         Checked {
             change: Some(Change { base: "b".into(), head: "h".into(), files: vec![] }),
-            command: Some(CommandRun { command, tree, exit, seconds: 1.0, output }),
+            command: Some(CommandRun { command, tree, exit, seconds: 1.0, failing: vec![], output }),
             findings: level
                 .map(|level| Finding { level, ..Finding::new(Rule::ToolAdded, "x", "") })
                 .into_iter()

@@ -3,19 +3,23 @@
 use proofrun_receipt::{Receipt, clip};
 
 use crate::plain;
-use crate::sections::{one_line, sections};
+use crate::sections::{Section, one_line, sections};
 
 /// Keeps the whole comment well under GitHub's limit of 65,536 characters.
 const MOST_ITEM: usize = 400;
 const MOST_BLOCK: usize = 1500;
+const MOST_QUOTED: usize = 4000;
+
+pub(crate) fn escaped(text: &str) -> String {
+    inline(&clip(text, MOST_ITEM))
+}
 
 /// `text` with its `code` kept as code, if its backticks pair up, and all else as mere words.
-fn escaped(text: &str) -> String {
-    let text = clip(text, MOST_ITEM);
+fn inline(text: &str) -> String {
     let parts: Vec<_> = text.split('`').collect();
     let paired = parts.len() % 2 == 1 && !text.contains("``");
     let part = |(at, part): (usize, &&str)| if at % 2 == 1 { format!("`{part}`") } else { words(part) };
-    if paired { parts.iter().enumerate().map(part).collect() } else { words(&text) }
+    if paired { parts.iter().enumerate().map(part).collect() } else { words(text) }
 }
 
 /// `text` as words that make no link, tag, mention or emphasis.
@@ -45,18 +49,28 @@ fn fenced(text: &str, indent: &str) -> String {
     lines.map(|line| format!("{indent}{line}\n")).collect()
 }
 
-pub fn markdown(receipt: &Receipt) -> String {
-    let mut out = format!("### {}\n", escaped(&one_line(&receipt.headline)));
-    for section in sections(receipt) {
-        out += &format!("\n**{}**\n\n", section.label);
-        for item in section.short() {
-            match item.split_once('\n') {
-                _ if section.label == "Output" => out += &fenced(&item, ""),
-                Some((first, rest)) => out += &format!("- {}\n{}", escaped(first.trim()), fenced(rest, "  ")),
-                None => out += &format!("- {}\n", escaped(item.trim())),
-            }
+/// `text` as a quotation that is mere words throughout.
+pub(crate) fn quoted(text: &str) -> String {
+    let text = plain(&clip(text.trim(), MOST_QUOTED));
+    let line = |line: &str| format!("> {}", inline(line.trim())).trim_end().to_owned() + "\n";
+    text.lines().map(line).collect()
+}
+
+pub(crate) fn section(section: &Section) -> String {
+    let mut out = format!("\n**{}**\n\n", section.label);
+    for item in section.short() {
+        match item.split_once('\n') {
+            _ if section.label == "Output" => out += &fenced(&item, ""),
+            Some((first, rest)) => out += &format!("- {}\n{}", escaped(first.trim()), fenced(rest, "  ")),
+            None => out += &format!("- {}\n", escaped(item.trim())),
         }
     }
+    out
+}
+
+pub fn markdown(receipt: &Receipt) -> String {
+    let mut out = format!("### {}\n", escaped(&one_line(&receipt.headline)));
+    out.extend(sections(receipt).iter().map(section));
     if !receipt.next_action.is_empty() {
         out += &format!("\n**Next**\n\n{}", fenced(&plain(&receipt.next_action), ""));
     }

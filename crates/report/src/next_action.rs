@@ -11,8 +11,8 @@ pub(crate) fn next_action(receipt: &Receipt, next: &Next) -> String {
     let guess = |suggestion: &Option<String>| shell_word(suggestion.as_deref().unwrap_or("CMD")).into_owned();
     match next {
         Next::Choose { suggestion } => format!(
-            "Nothing was spent; a person, not an agent, chooses between {OPT_OUT} and a command such as: \
-             --verify-cmd {}",
+            "Nothing was spent; a person, not an agent, chooses between `proofrun setup`, {OPT_OUT} and a \
+             command such as: --verify-cmd {}",
             guess(suggestion)
         ),
         Next::Recheck { again, suggestion, parent } => recheck(receipt, again, &guess(suggestion), parent),

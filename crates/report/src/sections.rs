@@ -4,7 +4,8 @@
 use std::collections::BTreeMap;
 
 use proofrun_receipt::{
-    Answer, Checked, Gap, Level, NodeState, Receipt, RunSummary, Stage, WaitKind, count, list, name_of,
+    Answer, Baseline, Checked, Choice, CommandRun, Gap, Level, NodeState, Receipt, RunSummary, Stage,
+    WaitKind, count, list, name_of,
 };
 
 use crate::wording::mutants;
@@ -13,6 +14,8 @@ use crate::{cost, elapsed, ending, plain, tally};
 /// How many items, or lines of output, fit a short form. The JSON receipt has them all.
 pub(crate) const MOST: usize = 12;
 const SURVIVORS: usize = 3;
+/// The one section that is in the agents' words.
+pub(crate) const CAVEATS: &str = "Agent says";
 
 /// Its items are free of control characters, and not yet escaped for any format.
 pub(crate) struct Section {
@@ -56,6 +59,7 @@ pub(crate) fn sections(receipt: &Receipt) -> Vec<Section> {
     page.section("Unnoticed", survivors(checked));
     if let Some(run) = checked.command.as_ref().filter(|run| !run.passed()) {
         let lines: Vec<_> = run.output.trim_end().lines().collect();
+        page.section("Failing", failing(run, receipt.run.as_ref().and_then(|run| run.baseline.as_ref())));
         page.section("Output", [lines[lines.len().saturating_sub(MOST)..].join("\n")]);
     }
     page.section(
@@ -69,6 +73,7 @@ pub(crate) fn sections(receipt: &Receipt) -> Vec<Section> {
         page.section(label, findings(checked, level));
     }
     page.section("Not checked", checked.ledger.open_gaps().map(gap));
+    page.section(CAVEATS, receipt.run.iter().flat_map(|run| &run.caveats).map(|it| one_line(it)));
     page.section("Cleared", housekeeping(checked));
     page.section("Accepted", accepted(checked));
     page.section("Ledger", ledger(checked));
@@ -87,7 +92,9 @@ fn evidence(receipt: &Receipt) -> Vec<String> {
     let mut lines = Vec::new();
     if let Some(run) = &receipt.checked.command {
         let tree = run.tree.get(..8).unwrap_or(&run.tree);
-        lines.push(format!("{} in {}, on tree {tree}", ending(run), elapsed(run.seconds)));
+        let confined = receipt.build_evidence.as_ref().is_some_and(|record| record.sandbox);
+        let place = if confined { ", in the sandbox" } else { "" };
+        lines.push(format!("{} in {}, on tree {tree}{place}", ending(run), elapsed(run.seconds)));
     }
     let unsaid = receipt.checked.proof.iter().filter(|proof| !receipt.headline.contains(*proof));
     lines.extend(unsaid.map(|proof| one_line(proof)));
@@ -95,6 +102,7 @@ fn evidence(receipt: &Receipt) -> Vec<String> {
         let (signals, actor) = (list(&record.signals, 3), name_of(&record.actor));
         let by = record.declared_by.as_deref().unwrap_or_default();
         lines.push(one_line(&match record.answer {
+            Some(Answer::Attached) if !by.is_empty() => format!("build question: attached by {by} ({actor})"),
             Some(Answer::Attached) => format!("build question: attached ({actor})"),
             Some(Answer::NoneDetected) => "build question: none-detected, so no command ran".into(),
             Some(answer) => {
@@ -107,6 +115,20 @@ fn evidence(receipt: &Receipt) -> Vec<String> {
         }));
     }
     lines
+}
+
+/// The tests that fail, told apart by whether they did before the work began.
+fn failing(run: &CommandRun, baseline: Option<&Baseline>) -> Vec<String> {
+    let Some(baseline) = baseline else { return Vec::new() };
+    if !baseline.passed && (baseline.failing.is_empty() || run.failing.is_empty()) {
+        return vec!["the command already failed before the change".into()];
+    }
+    let (old, new): (Vec<_>, Vec<_>) = run.failing.iter().partition(|test| baseline.failing.contains(test));
+    let groups = [("since the change", new), ("already before the change", old)].into_iter();
+    groups
+        .filter(|(_, tests)| !tests.is_empty())
+        .map(|(when, tests)| one_line(&format!("{when}: {}", list(&tests, 5))))
+        .collect()
 }
 
 /// The most telling of the wrong versions that pass the tests.
@@ -179,6 +201,11 @@ fn run_sections(page: &mut Page, run: &RunSummary) {
             format!("{} ({}{until}): {}", wait.id, name_of(&wait.kind), wait.message)
         }),
     );
+    let noted = run.answers.iter().filter_map(|it| {
+        let answer = if it.answer == Choice::Approve { "approved" } else { "rejected" };
+        Some(one_line(&format!("{} {answer} ({}): {}", it.id, name_of(&it.actor), it.note.as_ref()?)))
+    });
+    page.section("Answers", noted);
     let few = run.nodes.len() <= MOST;
     let notable = run.nodes.iter().filter(|node| few || node.detail.is_some());
     let lines = notable.map(|node| {

@@ -1,27 +1,7 @@
-//! What a terminal may be sent: colour, wrapped lines, and no control characters from anyone else.
+//! What a terminal may be sent: colour and wrapped lines.
 
 use proofrun_receipt::Verdict;
 use textwrap::{Options, WordSplitter};
-
-/// `text` without the characters that would let it drive a terminal or reorder what is shown.
-pub fn plain(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    let mut chars = text.chars().peekable();
-    while let Some(c) = chars.next() {
-        match c {
-            '\n' | '\t' => shown.push(c),
-            // A colour or cursor sequence goes as a whole, so that coloured output stays readable.
-            '\x1b' if chars.next_if_eq(&'[').is_some() => {
-                while chars.next_if(|c| ('0'..='?').contains(c)).is_some() {}
-                chars.next_if(char::is_ascii_alphabetic);
-            }
-            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {}
-            _ if c.is_control() => {}
-            _ => shown.push(c),
-        }
-    }
-    shown
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tone {
@@ -70,11 +50,6 @@ impl Style {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn escapes_and_reordering_marks_are_dropped() {
-        assert_eq!(plain("\x1b[1;31mred\x1b[0m\r\n\x1b]0;t\x07é\u{202e}\u{9b}"), "red\n]0;té");
-    }
 
     #[test]
     fn lines_break_at_spaces() {

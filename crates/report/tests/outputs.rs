@@ -27,6 +27,7 @@ fn snapshots(name: &str, receipt: &Receipt) {
 
 fn build(answer: Option<Answer>) -> Option<BuildEvidence> {
     Some(BuildEvidence {
+        sandbox: false,
         answer,
         declared_by: None,
         signals: vec!["Makefile".into()],
@@ -73,6 +74,7 @@ fn checked(exit: i32, unread: bool) -> Checked<Fact> {
     Checked {
         change: Some(Change { base: "1".repeat(40), head: HEAD.into(), files }),
         command: Some(CommandRun {
+            failing: Vec::new(),
             command: "make test".into(),
             tree: HEAD.into(),
             exit: Some(exit),

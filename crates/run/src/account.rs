@@ -2,8 +2,8 @@
 
 use proofrun_graph::{Kind, When};
 use proofrun_receipt::{
-    Account, Change, Checked, Finding, How, Location, Next, OpenLedger, Progress, Reason, Rule, RunFact,
-    Stage, Status, WaitKind, name_of, shell_word, typed_flags,
+    Account, BuildEvidence, Change, Checked, Finding, How, Location, Next, OpenLedger, Progress, Reason,
+    Rule, RunFact, Stage, Status, WaitKind, name_of, shell_word, typed_flags,
 };
 
 use crate::event::Step;
@@ -39,7 +39,8 @@ impl Run {
             progress,
             summary: self.summary(status),
             waits: self.waiting(),
-            build_evidence: self.launch.build_evidence.clone(),
+            build_evidence: (self.launch.build_evidence.clone())
+                .map(|it| BuildEvidence { sandbox: it.sandbox && !self.unconfined, ..it }),
             checked: self.checked(progress),
             next: self.advice(status, live),
         }
@@ -112,20 +113,33 @@ impl Run {
         })
     }
 
-    /// `proofrun resume` with `flags`, and with the commands that the run's folder may not supply.
+    /// `proofrun resume` with `flags`, and with the commands that neither the run's folder nor `setup` supplies.
     pub fn resume_line(&self, flags: &str) -> String {
+        self.typed_line(flags, &self.launch.from_setup)
+    }
+
+    /// The same, for a person who has no `setup` any more.
+    pub fn whole_resume_line(&self, flags: &str) -> String {
+        self.typed_line(flags, &[])
+    }
+
+    fn typed_line(&self, flags: &str, saved: &[String]) -> String {
         let line = format!("proofrun resume {} {}", self.launch.id, flags.trim()).trim_end().to_owned();
-        let Commands { verify, agent, setup, notify } = &self.launch.commands;
+        let Commands { verify, agent, setup, prepare, notify } = &self.launch.commands;
         let timeout =
             verify.as_ref().map(|verify| verify.timeout).filter(|timeout| *timeout != VERIFY_TIMEOUT);
-        let commands = typed_flags(&[
+        let timeout = timeout.map(|timeout| format!("{}s", timeout.as_secs_f64()));
+        let commands = [
             ("--verify-cmd", verify.as_ref().map(|verify| &verify.command)),
-            ("--verify-timeout", timeout.map(|timeout| format!("{}s", timeout.as_secs_f64())).as_ref()),
+            ("--verify-timeout", timeout.as_ref()),
             ("--setup-cmd", setup.as_ref()),
+            ("--prepare-cmd", prepare.as_ref()),
             ("--agent-cmd", agent.as_ref()),
             ("--notify-cmd", notify.as_ref()),
-        ]);
-        if self.launch.is_planned() { line + &commands } else { line }
+        ];
+        let untold =
+            commands.map(|(flag, it)| (flag, it.filter(|_| !saved.iter().any(|saved| saved == flag))));
+        if self.launch.is_planned() { line + &typed_flags(&untold) } else { line }
     }
 
     fn advice(&self, status: Status, live: bool) -> Next {

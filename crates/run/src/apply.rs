@@ -4,14 +4,19 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use proofrun_graph::{Checkpoint, Kind};
-use proofrun_receipt::WaitKind;
+use proofrun_graph::{Cause, Checkpoint, Kind};
+use proofrun_receipt::{Answered, Choice, Remarks, WaitKind};
 
 use crate::damage::Flaw;
-use crate::event::{Again, Answer, Ending, Event, Record, Step};
+use crate::event::{Again, Answer, Ending, Event, Failure, Record, Step};
 use crate::node::{FollowUp, Phase, Replied, Round};
 use crate::spend::Call;
-use crate::state::{Hold, State};
+use crate::state::{Finishing, Hold, State};
+
+/// Whether a check ended because its prepare command failed.
+fn is_unprepared(ending: &Ending) -> bool {
+    matches!(ending, Ending::Failed(Failure { cause: Some(Cause::VerifyFailed), .. }))
+}
 
 impl State {
     /// Folds in one record. The error says why the record cannot follow the ones before it.
@@ -22,8 +27,17 @@ impl State {
         match &record.event {
             Event::RunStarted { .. } => return Err(Flaw::SecondStart),
             Event::LegStarted {
-                budget_usd, concurrency, until, retry_failed, wait, trees, images, ..
+                budget_usd,
+                concurrency,
+                until,
+                retry_failed,
+                wait,
+                unconfined,
+                trees,
+                images,
+                ..
             } => {
+                self.unconfined |= unconfined;
                 self.open_stretch(trees, images, record.ts);
                 self.between_legs = [previous, record.ts];
                 (self.ended, self.until) = (None, until.clone());
@@ -58,7 +72,8 @@ impl State {
                 match self.between_legs {
                     // A check that was cut short never learnt whose edits those were.
                     _ if self.nodes[at].node.kind == Kind::Check
-                        && !matches!(ending, Ending::Checked { .. }) => {}
+                        && !matches!(ending, Ending::Checked { .. })
+                        && !is_unprepared(ending) => {}
                     [killed, resumed] if since < resumed => {
                         self.busy.extend([
                             [since, if call.is_some() { to } else { killed }],
@@ -85,11 +100,18 @@ impl State {
                     Phase::Waiting { kind: *kind, message: message.clone(), line },
                 );
             }
-            Event::LoopFired { node, payload } => {
+            Event::LoopFired { node, payload, finishing } => {
                 let at = self.find(node)?;
                 let target = self.loop_target(at).ok_or_else(|| Flaw::NoLoop(node.clone()))?;
+                match finishing {
+                    true => self.begin_finishing(at, target),
+                    false => {
+                        self.finishing = Finishing { rounds: self.finishing.rounds, ..Finishing::default() }
+                    }
+                }
                 self.fire_loop(at, target, payload);
             }
+            Event::RepairTakenBack { reason, .. } => self.take_back(reason),
             Event::CheckpointAutoDecided { node, .. } => {
                 let at = self.find(node)?;
                 self.nodes[at].auto_decided += 1;
@@ -97,7 +119,18 @@ impl State {
             }
             Event::LimitReached { node, message, until } => self.hold(self.find(node)?, message, *until),
             Event::CheckLapsed { node, .. } => self.lapse(self.find(node)?),
-            Event::Answered { answer, .. } => self.answer(self.find(&answer.node)?, answer),
+            Event::Answered { answer, .. } => {
+                let Answer { node, approve, note, actor, .. } = answer.clone();
+                let choice = if approve { Choice::Approve } else { Choice::Reject };
+                self.answers.push(Answered {
+                    id: node,
+                    answer: choice,
+                    note,
+                    actor,
+                    ts: record.ts.to_string(),
+                });
+                self.answer(self.find(&answer.node)?, answer);
+            }
             Event::AnswerRefused { .. } | Event::Unknown => {}
             Event::Undone { .. } => self.undone = true,
         }
@@ -120,7 +153,7 @@ impl State {
             self.holds.remove(self.launch.runtime_of(agent));
         }
         let run = &mut self.nodes[at];
-        run.calls = attempt;
+        (run.calls, run.taken_back) = (attempt, None);
         run.round.not_before = None;
         run.delegates.get_or_insert(delegates);
     }
@@ -150,6 +183,15 @@ impl State {
             }
             run.denied.extend(call.iter().flat_map(|call| call.denied.clone()));
             run.round.mishaps = 0;
+            let edits = run.node.agent().is_some_and(|agent| agent.edits());
+            for remarks in call.iter().map(|call| &call.remarks) {
+                // One that only read has no say in what the change is called.
+                let caveats = Remarks { caveats: remarks.caveats.clone(), ..Remarks::default() };
+                self.remarks.add(if edits { remarks } else { &caveats });
+            }
+            if edits {
+                self.author = matches!(ending, Ending::Passed { .. }).then_some(at);
+            }
             run.replied = Some(Box::new(Replied {
                 attempt: run.calls,
                 session: call.and_then(|call| call.session.clone()),
@@ -164,7 +206,10 @@ impl State {
                 return self.set_phase(at, Phase::Pending(Step::Verify));
             }
             Ending::Planned { nodes } => self.splice(at, nodes),
-            Ending::Checked { checked, root, trees, foreign } => {
+            Ending::Checked { checked, root, trees, foreign, image } => {
+                self.finishing.to_restore = None;
+                self.finishing.under_way.take_if(|_| checked.command.as_ref().is_none_or(|it| it.passed()));
+                run.image.clone_from(image);
                 run.disturbed = if foreign.is_some() { run.disturbed + 1 } else { 0 };
                 if let Some(foreign) = foreign {
                     self.foreign.push((root.clone(), trees.work.clone(), (**foreign).clone()));
@@ -178,6 +223,9 @@ impl State {
             Ending::HostsChanged { files } => {
                 run.calls = run.calls.saturating_sub(1);
                 run.round.changed_hosts = files.clone();
+            }
+            Ending::Failed(_) if run.node.kind == Kind::Check && is_unprepared(ending) => {
+                (run.checked, self.finishing.to_restore) = (None, None);
             }
             Ending::Failed(failure) => run.round.logged_out = failure.logged_out,
             _ => {}
@@ -231,6 +279,12 @@ impl State {
 
     fn fire_loop(&mut self, at: usize, target: usize, payload: &str) {
         let replans = self.nodes[target].node.plans();
+        let by_command = self.nodes[at].node.kind == Kind::Check
+            && !self.nodes[at].round.rejected
+            && self.finishing.under_way.is_none();
+        if replans {
+            self.finishing = Finishing::default();
+        }
         for below in self.edges.descendants(target) {
             let run = &mut self.nodes[below];
             if replans {
@@ -247,6 +301,7 @@ impl State {
         }
         self.reset(target);
         self.nodes[target].round.called = true;
+        self.nodes[target].round.called_by_command = by_command;
         self.nodes[target].rounds += 1;
         self.nodes[at].payload = Some(payload.to_owned());
         if replans {
@@ -277,6 +332,13 @@ impl State {
             if self.is_gate(at) && self.nodes[at].round.rejected && !self.launch.is_planned() {
                 continue;
             }
+            // The person may have mended the cause, so the check goes first and the repair keeps its round.
+            if self.nodes[at].round.called_by_command && self.launch.is_planned() {
+                let run = &mut self.nodes[at];
+                (run.round, run.rounds) = (Round::default(), run.rounds.saturating_sub(1));
+                self.set_phase(at, Phase::Skipped);
+                continue;
+            }
             // What a loop or a person sent to the node has still to be acted on.
             let Round { called, follow_up, .. } = std::mem::take(&mut self.nodes[at].round);
             self.reset(at);
@@ -286,7 +348,7 @@ impl State {
             let sharers =
                 (0..self.nodes.len()).filter(|other| target.is_some() && self.loop_target(*other) == target);
             if let (Some(target), 1) = (target, sharers.count()) {
-                self.nodes[target].rounds = 0;
+                (self.nodes[target].rounds, self.finishing.rounds) = (0, 0);
             }
         }
     }

@@ -107,7 +107,8 @@ impl State {
             // No agent is asked to lift a block: only the policy can, and that is a person's to write.
             (Some(Verdict::Failed), _) => Decision::Fail { node, why: Setback::Blocked },
             (Some(Verdict::Review | Verdict::Unproven | Verdict::Refused) | None, _) => {
-                Decision::Review { node, about: Setback::Open(Box::new(checked.clone())) }
+                let review = || Decision::Review { node, about: Setback::Open(Box::new(checked.clone())) };
+                self.finishing_round(at, checked).unwrap_or_else(review)
             }
         }
     }
@@ -122,7 +123,9 @@ impl State {
         if let (Some(evidence), Some(feedback), Some(target)) =
             (evidence, &run.node.feedback, self.loop_target(at))
         {
-            if self.nodes[target].rounds < feedback.max {
+            // Closing gaps uses up no round that a person's rejection needs.
+            let spared = if run.round.rejected { self.finishing.rounds } else { 0 };
+            if self.nodes[target].rounds.saturating_sub(spared) < feedback.max {
                 return Decision::Loop { node, evidence };
             }
             if feedback.max > 0 {

@@ -24,6 +24,15 @@ pub enum Decision {
         node: String,
         evidence: Setback,
     },
+    /// A loop for work that passed its command.
+    Finish {
+        node: String,
+        open: Setback,
+    },
+    TakeBack {
+        node: String,
+        why: Setback,
+    },
     Review {
         node: String,
         about: Setback,
@@ -49,7 +58,13 @@ impl Decision {
                 let failure = Failure { cause, reason, evidence, logged_out: false };
                 Event::NodeRetried { node, why: Again::Failure(failure) }
             }
-            Self::Loop { node, evidence } => Event::LoopFired { node, payload: word(evidence) },
+            Self::Loop { node, evidence } => {
+                Event::LoopFired { node, payload: word(evidence), finishing: false }
+            }
+            Self::Finish { node, open } => Event::LoopFired { node, payload: word(open), finishing: true },
+            Self::TakeBack { node, why } => {
+                Event::RepairTakenBack { node, reason: word(Setback::TakenBack(Box::new(why))) }
+            }
             Self::Review { node, about } => {
                 Event::NodeWaiting { node, kind: WaitKind::Review, message: word(about) }
             }

@@ -44,6 +44,9 @@ pub enum Event {
         retry_failed: bool,
         /// Whether the leg sleeps through usage limits. If not, it tries at once.
         wait: bool,
+        /// Whether the leg went without the sandbox that the run began in.
+        #[serde(default, skip_serializing_if = "is_default")]
+        unconfined: bool,
         /// The tree of each folder in `bases`.
         trees: BTreeMap<Place, String>,
         /// The bytes on disk of each, by an id in the run's own store.
@@ -109,6 +112,14 @@ pub enum Event {
     LoopFired {
         node: String,
         payload: String,
+        /// Whether the command had passed, and the work returns only to have gaps closed.
+        #[serde(default, skip_serializing_if = "is_default")]
+        finishing: bool,
+    },
+    /// Such a return went wrong. The check restores the tree that had passed, and runs again.
+    RepairTakenBack {
+        node: String,
+        reason: String,
     },
     /// The agent is about to be told to decide its checkpoint for itself.
     CheckpointAutoDecided {
@@ -203,6 +214,9 @@ pub enum Ending {
         trees: Trees,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         foreign: Option<Box<Foreign>>,
+        /// The bytes on disk, if a repair may follow that has to be taken back.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        image: Option<String>,
     },
     /// A gate has its question ready.
     Asks {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use proofrun_graph::{Agent, Graph, Node, is_default};
-use proofrun_receipt::BuildEvidence;
+use proofrun_receipt::{Baseline, BuildEvidence, Confinement};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -56,6 +56,14 @@ pub struct Launch {
     pub build_evidence: Option<BuildEvidence>,
     /// A later leg runs these only if the run came from a graph file; otherwise it shows them.
     pub commands: Commands,
+    /// The flags of those of them that came from the person's `setup`, and so need no typing.
+    #[serde(skip_serializing_if = "is_default")]
+    pub from_setup: Vec<String>,
+    /// Present if its commands run in the sandbox.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sandbox: Option<Confinement>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub baseline: Option<Baseline>,
     /// The person's choices about the check. They are the check's to read, and mean nothing to the fold.
     pub check: serde_json::Map<String, serde_json::Value>,
     /// The commit that worktrees start from, and the branch that was checked out.
@@ -67,13 +75,15 @@ pub struct Launch {
     pub hosts: Hosts,
 }
 
-/// The shell commands that a person gives on the command line.
+/// The shell commands that a person gives, on the command line or through `setup`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Commands {
     pub verify: Option<Verify>,
     pub agent: Option<String>,
     pub setup: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub prepare: Option<String>,
     pub notify: Option<String>,
 }
 

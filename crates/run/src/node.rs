@@ -44,6 +44,9 @@ pub(crate) struct NodeRun {
     /// The tree that a gate asked about, or that a check saw, and the top of the check's folder.
     pub tree: Option<String>,
     pub root: Option<Place>,
+    pub image: Option<String>,
+    /// Why its latest call was taken back, if it was.
+    pub taken_back: Option<String>,
     pub denied: Vec<String>,
     pub denials_accepted: Option<Actor>,
 }
@@ -52,6 +55,8 @@ pub(crate) struct NodeRun {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Round {
     pub called: bool,
+    /// Whether what called it was a command that failed, whose cause may be mended meanwhile.
+    pub called_by_command: bool,
     pub retries: u32,
     pub restated: bool,
     /// Limits, overloads and losses in a row.

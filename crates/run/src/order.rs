@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use proofrun_graph::{Kind, Node, Reply, TokenKind, When};
-use proofrun_receipt::{Account, Basis};
+use proofrun_receipt::{Account, Answered, Basis, Remarks};
 
 use crate::checks::Standing;
 use crate::event::Step;
@@ -50,6 +50,11 @@ pub struct Order {
     pub agent_windows: Vec<[Timestamp; 2]>,
     /// For a check, the person's edits to each folder since the run began, as pairs of trees.
     pub theirs: Vec<(Place, [String; 2])>,
+    /// For a check, what to restore first.
+    pub restoring: Option<Restoring>,
+    /// For an agent, every answer that came with a note.
+    pub notes: Vec<Answered>,
+    pub remarks: Remarks,
     /// For a gate, the account as it will be once approved. For an agent that judges, as it is.
     pub account: Option<Box<Account>>,
 }
@@ -59,6 +64,14 @@ impl Order {
     pub fn restates(&self) -> bool {
         matches!(self.follow_up, Some(FollowUp::Restate))
     }
+}
+
+/// The tree that had passed before a repair which is taken back.
+pub struct Restoring {
+    pub tree: String,
+    pub image: Option<String>,
+    /// The person's edits since, as pairs of trees.
+    pub theirs: Vec<[String; 2]>,
 }
 
 pub struct Earlier {
@@ -82,11 +95,16 @@ impl Run {
         let node = &run.node;
         let agent = node.agent();
         let assesses = agent.is_some_and(|agent| agent.reply == Some(Reply::Assessment));
-        let follows = match (assesses, run.planner) {
-            (true, _) => self.plan().map(|step| step.id.clone()).collect(),
-            (_, Some(_)) => node.depends_on.clone(),
-            _ => Vec::new(),
-        };
+        let repairs =
+            self.launch.is_planned() && run.round.called && agent.is_some_and(|agent| agent.edits());
+        let author = self.author.filter(|_| repairs && run.round.follow_up.is_none());
+        let author = author.and_then(|at| self.earlier(at)).filter(|earlier| earlier.session.is_some());
+        let follows =
+            match (assesses || repairs && node.when == When::Called && author.is_none(), run.planner) {
+                (true, _) => self.plan().map(|step| step.id.clone()).collect(),
+                (_, Some(_)) => node.depends_on.clone(),
+                _ => Vec::new(),
+            };
         let named = node.tokens().map(|(_, token)| token).filter(|token| token.kind != TokenKind::Inputs);
         let unquoted = self.unquoted_loops(at);
         let others = named
@@ -124,10 +142,13 @@ impl Run {
             follows,
             unquoted,
             // A retry starts a new conversation, free of the attempt that failed.
-            earlier: continued.and_then(|other| self.earlier(*other)).map(|earlier| match follow_up {
-                Some(FollowUp::Retry(_)) => Earlier { session: None, ..earlier },
-                _ => earlier,
-            }),
+            earlier: continued
+                .and_then(|other| self.earlier(*other))
+                .map(|earlier| match follow_up {
+                    Some(FollowUp::Retry(_)) => Earlier { session: None, ..earlier },
+                    _ => earlier,
+                })
+                .or(author),
             follow_up,
             // A call that the first release began has reserved nothing.
             reserved_usd: run.reserved_usd.or(self.budget_usd.map(|budget| budget - self.spend.known_usd)),
@@ -138,6 +159,13 @@ impl Run {
             tree: run.tree.clone(),
             agent_windows: if node.kind == Kind::Check { self.agent_windows.clone() } else { Vec::new() },
             theirs: if node.kind == Kind::Check { self.theirs.clone() } else { Vec::new() },
+            restoring: self.finishing.to_restore.as_ref().filter(|it| it.check == at).map(|it| Restoring {
+                tree: it.tree.clone(),
+                image: it.image.clone(),
+                theirs: self.theirs[it.theirs..].iter().map(|(_, pair)| pair.clone()).collect(),
+            }),
+            notes: self.answers.iter().filter(|it| agent.is_some() && it.note.is_some()).cloned().collect(),
+            remarks: if node.worktree.is_some() { self.remarks.clone() } else { Remarks::default() },
             account: match () {
                 () if is_gate && !guards.is_empty() => Some(Box::new(self.once_approved(at).account(true))),
                 () => (assesses || agent.is_some_and(|agent| agent.needs_pass))

@@ -25,6 +25,10 @@ pub struct Means {
 impl State {
     /// What to record next, or `None` if the run must wait for a step, a time or a person.
     pub fn next(&self, now: Timestamp, means: Means) -> Option<Decision> {
+        self.due(now, means).map(|decision| self.sparing(decision))
+    }
+
+    fn due(&self, now: Timestamp, means: Means) -> Option<Decision> {
         if let Some(&at) = self.undecided.first()
             && let Phase::Ended(ending) = &self.nodes[at].phase
         {
@@ -138,6 +142,11 @@ impl State {
     /// Whether going on needs the run's verify command.
     pub fn needs_verify(&self) -> bool {
         self.unfinished().any(|node| self.takes_verify(node))
+    }
+
+    /// Whether going on needs the run's prepare command.
+    pub fn needs_prepare(&self) -> bool {
+        self.launch.commands.prepare.is_some() && self.unfinished().any(|node| node.kind == Kind::Check)
     }
 
     /// The runtimes that going on may call.

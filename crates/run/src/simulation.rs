@@ -115,6 +115,7 @@ impl World {
     fn begin_leg(&mut self, retry_failed: bool) {
         let (wait, trees) = (self.dice.one_in(2), BTreeMap::new());
         self.record(Event::LegStarted {
+            unconfined: false,
             images: BTreeMap::new(),
             verify_cmd: None,
             budget_usd: None,
@@ -195,12 +196,19 @@ impl World {
             (Kind::Gate { .. }, _) => Ending::Asks { message: "?".into(), tree: None },
             (Kind::Check, _) => {
                 let (command, tree, output) = Default::default();
-                let command =
-                    Some(CommandRun { command, tree, output, exit: Some((roll < 7).into()), seconds: 0.0 });
+                let command = Some(CommandRun {
+                    failing: Vec::new(),
+                    command,
+                    tree,
+                    output,
+                    exit: Some((roll < 7).into()),
+                    seconds: 0.0,
+                });
                 let findings =
                     (roll > 12).then(|| Finding::new(Rule::ToolAdded, "", "")).into_iter().collect();
                 let trees = Trees::default();
                 Ending::Checked {
+                    image: None,
                     foreign: None,
                     checked: Box::new(Checked { command, findings, ..Checked::default() }),
                     root: self.run.site.place("/repo".as_ref()),
@@ -233,6 +241,7 @@ impl World {
             assert!(self.paid.insert((node.clone(), attempt)), "{node}.{attempt} was paid for twice");
             let (cwd, denied) = (self.run.site.place("/repo/app".as_ref()), Vec::new());
             Box::new(Call {
+                remarks: Default::default(),
                 cost_usd: Some(1.0),
                 tokens: None,
                 session: None,

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use proofrun_graph::is_default;
-use proofrun_receipt::Tokens;
+use proofrun_receipt::{Remarks, Tokens};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +23,8 @@ pub struct Call {
     /// Whether the reply declared a task for a human.
     #[serde(default, skip_serializing_if = "is_default")]
     pub declares_human_task: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub remarks: Remarks,
 }
 
 /// Money and tokens over any number of calls.

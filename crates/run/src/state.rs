@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use proofrun_graph::{Edges, Kind, Node, When};
-use proofrun_receipt::{Basis, Status};
+use proofrun_receipt::{Answered, Basis, Remarks, Status};
 
 use crate::event::Step;
 use crate::launch::Launch;
-use crate::node::{NodeRun, Phase, Round};
+use crate::node::{NodeRun, Phase, Replied, Round};
 use crate::place::Place;
 use crate::spend::Spend;
 use crate::trees::{Foreign, Hosts, Trees};
@@ -51,6 +51,13 @@ pub struct State {
     pub(crate) between_legs: [Timestamp; 2],
     /// The trees at which each stretch of the run's own work began and ended.
     pub(crate) stretches: Vec<Stretch>,
+    pub(crate) answers: Vec<Answered>,
+    pub(crate) remarks: Remarks,
+    /// The node whose conversation last edited the work, if a repair may continue it.
+    pub(crate) author: Option<usize>,
+    pub(crate) finishing: Finishing,
+    /// Whether some leg went without the run's sandbox.
+    pub(crate) unconfined: bool,
     /// How the last leg ended. `None` while one is open.
     pub(crate) ended: Option<Status>,
     pub(crate) undone: bool,
@@ -66,6 +73,32 @@ pub struct Stretch {
     /// The bytes on disk at both ends.
     pub images: [BTreeMap<Place, String>; 2],
     pub(crate) span: [Timestamp; 2],
+}
+
+/// The repairs that were asked only to close gaps.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Finishing {
+    pub rounds: u32,
+    /// The tree that was last sent back.
+    pub sent: Option<String>,
+    /// Whether one was taken back, after which no other is tried.
+    pub has_failed: bool,
+    pub under_way: Option<Box<Fallback>>,
+    pub to_restore: Option<Box<Fallback>>,
+}
+
+/// How things stood as such a repair began.
+#[derive(Clone, Debug)]
+pub(crate) struct Fallback {
+    pub check: usize,
+    pub target: usize,
+    pub tree: String,
+    pub image: Option<String>,
+    pub phase: Phase,
+    pub replied: Option<Box<Replied>>,
+    pub remarks: Remarks,
+    /// How many of the person's edits were known.
+    pub theirs: usize,
 }
 
 #[derive(Clone, Debug)]

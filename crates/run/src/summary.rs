@@ -45,7 +45,7 @@ impl Run {
                     .flat_map(through)
                     .map(|p| self.nodes[p].node.id.clone())
                     .collect(),
-                detail,
+                detail: detail.or_else(|| run.taken_back.clone()),
                 checkpoints_auto_decided: run.auto_decided,
             }
         };
@@ -62,6 +62,11 @@ impl Run {
             cost_usd: self.spend.usd().filter(|_| !self.nodes.iter().any(is_calling)),
             known_cost_usd: self.spend.known_usd,
             tokens: self.spend.tokens,
+            baseline: launch.baseline.clone(),
+            answers: self.answers.clone(),
+            change_title: self.remarks.title.clone(),
+            summary: self.remarks.summary.clone(),
+            caveats: self.remarks.caveats.clone(),
             waiting: Vec::new(),
             nodes: shown.into_iter().map(node).collect(),
             lanes: self

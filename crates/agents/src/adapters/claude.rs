@@ -6,10 +6,10 @@ use jiff::Timestamp;
 use proofrun_graph::EDIT_TOOLS;
 use proofrun_process::Job;
 use proofrun_receipt::{Tokens, name_of};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::adapter::Adapter;
-use crate::call::Call;
+use crate::call::{Call, SERVER, SHELL_TOOL};
 use crate::parts::{args, items, option, text, tokens};
 use crate::reading::Reading;
 use crate::transcript::{Entry, called, got};
@@ -29,6 +29,7 @@ pub static ADAPTER: Adapter = Adapter {
     uninherited: &["CLAUDE_CODE_SSE_PORT"],
     instructions: Some("CLAUDE.md"),
     ceiling: None,
+    has_own_shell: false,
     reports_cost: true,
     cumulative: true,
     resumes_anywhere: true,
@@ -50,10 +51,15 @@ fn withheld(call: &Call<'_>) -> Vec<&'static str> {
     ACTING.iter().copied().filter(|tool| call.restricted() && !granted(tool)).collect()
 }
 
+fn shell_tool() -> String {
+    format!("mcp__{SERVER}__{SHELL_TOOL}")
+}
+
 fn exceeds(call: &Call<'_>, tool: &str) -> bool {
     let sealed = call.node.confined && !call.user_config;
     let reaches_on = tool.starts_with("mcp__") || ["Task", "Agent"].contains(&tool);
-    withheld(call).contains(&tool) || (sealed && reaches_on && !call.names(tool))
+    let is_given = call.names(tool) || call.shell.is_some() && tool == shell_tool();
+    withheld(call).contains(&tool) || (sealed && reaches_on && !is_given)
 }
 
 fn prepare(call: &Call<'_>, job: &mut Job) -> io::Result<()> {
@@ -88,6 +94,11 @@ fn prepare(call: &Call<'_>, job: &mut Job) -> io::Result<()> {
     } else {
         let withheld = withheld(call).join(",");
         option(job, "--disallowedTools", Some(withheld.as_str()).filter(|tools| !tools.is_empty()));
+    }
+    if let Some(shell) = call.shell {
+        let server = json!({"command": shell.program, "args": shell.args, "alwaysLoad": true, "timeout": shell.patience.as_millis()});
+        args(job, &["--mcp-config", &json!({"mcpServers": {SERVER: server}}).to_string()]);
+        allowed.push(shell_tool());
     }
     let allowed = allowed.join(",");
     option(job, "--allowedTools", Some(allowed.as_str()).filter(|tools| !tools.is_empty()));

@@ -25,6 +25,7 @@ pub static ADAPTER: Adapter = Adapter {
     uninherited: &[],
     instructions: None,
     ceiling: Some("The agents work in Codex's sandbox: no network, and no write outside the repository."),
+    has_own_shell: true,
     reports_cost: false,
     cumulative: true,
     resumes_anywhere: true,
@@ -69,18 +70,26 @@ fn prepare(call: &Call<'_>, job: &mut Job) -> io::Result<()> {
             .map(|folder| format!("{}={{trust_level=\"untrusted\"}}", json!(folder.to_string_lossy())))
             .collect();
         let held = Vec::from_iter(call.env.secrets().iter().filter(|name| call.env.get(name).is_some()));
-        let roots = json!([call.root.to_string_lossy()]);
+        let roots = [Some(call.root), call.shell.map(|shell| &*shell.scratch)].into_iter().flatten();
+        let roots = json!(Vec::from_iter(roots.map(|root| root.to_string_lossy())));
         for setting in [
             &format!("projects={{{}}}", untrusted.join(",")),
             &format!("sandbox_workspace_write.writable_roots={roots}"),
             "sandbox_workspace_write.exclude_slash_tmp=true",
             "sandbox_workspace_write.exclude_tmpdir_env_var=true",
-            "sandbox_workspace_write.network_access=false",
+            &format!("sandbox_workspace_write.network_access={}", call.shell.is_some_and(|it| it.network)),
             "web_search=\"disabled\"",
             "project_doc_max_bytes=0",
             &format!("shell_environment_policy.exclude={}", json!(held)),
         ] {
             args(job, &["-c", setting]);
+        }
+        if let Some(shell) = call.shell {
+            // Tests need a temp folder and build caches, and its sandbox writes neither of the person's.
+            let (scratch, own) = (json!(shell.scratch.to_string_lossy()), ["TMPDIR", "XDG_CACHE_HOME"]);
+            let names = json!(Vec::from_iter(shell.variables.iter().map(String::as_str).chain(own)));
+            own.iter().for_each(|name| args(job, &["-c", &format!("shell_environment_policy.set.{name}={scratch}")]));
+            args(job, &["-c", &format!("shell_environment_policy.include_only={names}")]);
         }
         if !call.user_config {
             args(job, &["--ignore-rules"]);

@@ -8,7 +8,7 @@ use proofrun_process::{Job, create_private_dir, write_atomically};
 use serde_json::{Value, json};
 
 use crate::adapter::Adapter;
-use crate::call::Call;
+use crate::call::{Call, SERVER, SHELL_TOOL};
 use crate::parts::{args, option, text, tokens};
 use crate::reading::Reading;
 use crate::transcript::{Entry, called, got};
@@ -26,6 +26,7 @@ pub static ADAPTER: Adapter = Adapter {
     uninherited: &[],
     instructions: None,
     ceiling: None,
+    has_own_shell: false,
     reports_cost: false,
     cumulative: false,
     resumes_anywhere: false,
@@ -57,10 +58,17 @@ fn prepare(call: &Call<'_>, job: &mut Job) -> io::Result<()> {
         write_atomically(&file, policy(call).as_bytes())?;
         args(job, &["--admin-policy", &file.to_string_lossy()]);
     }
+    if let Some(shell) = call.shell {
+        let server = json!({"command": shell.program, "args": shell.args, "timeout": shell.patience.as_millis()});
+        let file = job.folder.join("settings.json");
+        create_private_dir(&job.folder)?;
+        write_atomically(&file, json!({"mcpServers": {SERVER: server}}).to_string().as_bytes())?;
+        job.set("GEMINI_CLI_SYSTEM_DEFAULTS_PATH", file.to_string_lossy());
+    }
     if call.node.confined {
         job.unset(&["GEMINI_CLI_TRUST_WORKSPACE"]);
         if !call.user_config {
-            args(job, &["--extensions", "none", "--allowed-mcp-server-names", "none"]);
+            args(job, &["--extensions", "none", "--allowed-mcp-server-names", call.shell.map_or("none", |_| SERVER)]);
         }
         if call.root != job.cwd {
             args(job, &["--include-directories", &call.root.to_string_lossy()]);
@@ -85,6 +93,9 @@ fn policy(call: &Call<'_>) -> String {
     }
     if call.may_edit() {
         policy += &rule(json!(EDITING), "", "allow", 950);
+    }
+    if call.shell.is_some() {
+        policy += &rule(json!(SHELL_TOOL), &format!("mcpName = {}", json!(SERVER)), "allow", 950);
     }
     if call.node.confined {
         let inside_git = json!(r#""file_path":"([^"]*/)?\.[gG][iI][tT]["/]"#);

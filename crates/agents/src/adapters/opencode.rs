@@ -9,7 +9,7 @@ use proofrun_process::Job;
 use serde_json::{Value, json};
 
 use crate::adapter::Adapter;
-use crate::call::Call;
+use crate::call::{Call, SERVER, SHELL_TOOL};
 use crate::parts::{args, option, text, tokens};
 use crate::reading::Reading;
 use crate::transcript::{Entry, called, got};
@@ -28,6 +28,7 @@ pub static ADAPTER: Adapter = Adapter {
     uninherited: &[],
     instructions: None,
     ceiling: None,
+    has_own_shell: false,
     reports_cost: true,
     cumulative: false,
     resumes_anywhere: false,
@@ -55,13 +56,20 @@ fn prepare(call: &Call<'_>, job: &mut Job) -> io::Result<()> {
     } else if call.restricted() || call.only_reads() {
         job.set("OPENCODE_PERMISSION", permissions(call));
     }
+    let mut settings = Vec::from_iter(call.shell.map(|shell| {
+        let command = Vec::from_iter([&shell.program].into_iter().chain(&shell.args));
+        format!(r#""mcp":{}"#, json!({SERVER: {"type": "local", "command": command, "timeout": shell.patience.as_millis()}}))
+    }));
     if call.node.confined {
         job.set("OPENCODE_DISABLE_PROJECT_CONFIG", "1");
         // Formatters and language servers are commands that an edit would start.
         let agent =
             format!(r#"{{"{CONFINED_AGENT}":{{"mode":"primary","permission":{}}}}}"#, permissions(call));
-        job.set("OPENCODE_CONFIG_CONTENT", format!(r#"{{"formatter":false,"lsp":false,"agent":{agent}}}"#));
+        settings.push(format!(r#""formatter":false,"lsp":false,"agent":{agent}"#));
         args(job, &["--agent", CONFINED_AGENT]);
+    }
+    if !settings.is_empty() {
+        job.set("OPENCODE_CONFIG_CONTENT", format!("{{{}}}", settings.join(",")));
     }
     option(job, "--agent", call.node.agent.as_deref());
     option(job, "-m", call.model);
@@ -97,6 +105,7 @@ fn permissions(call: &Call<'_>) -> String {
         .into_iter()
         .filter(|tool| call.node.allowed_tools.iter().any(|rule| rule == tool));
     rules.extend(web.map(|tool| allow(&tool.to_lowercase())));
+    rules.extend(call.shell.map(|_| allow(&format!("{SERVER}_{SHELL_TOOL}"))));
     object(rules)
 }
 

@@ -43,7 +43,10 @@ fn fields_count_only_with_their_own_status() {
     ] {
         assert_eq!(reads(&format!("{OK}\nproofrun_result: {object}")), wanted, "{object}");
     }
-    assert_eq!(Scanner::new(false).scan(FAIL), Some(Claim::Failed { reason: "a } and a \" {".into() }));
+    assert_eq!(
+        Scanner::new(false).scan(FAIL),
+        Some(Claim::Failed { reason: "a } and a \" {".into(), remarks: Remarks::default() })
+    );
 }
 
 #[test]
@@ -158,4 +161,11 @@ proptest! {
             lines.iter().map(|(line, lead, wrap, prose)| format!("{lead}{wrap}{line}{wrap}\n{prose}")).collect();
         prop_assert_eq!(reads(&text), reads(lines[lines.len() - 1].0));
     }
+}
+
+#[test]
+fn remarks_are_plain_and_one_of_the_wrong_type_is_passed_over() {
+    let marker = r#"PROOFRUN_RESULT: {"status": "success", "title": " Fix\n\u001b[31mit ", "summary": 7, "caveats": "one"}"#;
+    let Some(Claim::Success { remarks, .. }) = Scanner::new(false).scan(marker) else { panic!() };
+    assert_eq!(remarks, Remarks { title: Some("Fix it".into()), summary: None, caveats: vec!["one".into()] });
 }

@@ -15,8 +15,8 @@ use proofrun_receipt::{Fact, Impact, Location};
 
 use self::tools::Offered;
 use self::walk::{Reached, Walker};
+use crate::error::Result;
 use crate::names::Index;
-use crate::request::Result;
 
 const MOST_FUNCTIONS: usize = 200;
 

@@ -11,8 +11,8 @@ use proofrun_lang::{Node, is_code, is_project_file};
 use proofrun_receipt::{Location, Stage};
 use proofrun_surface::{Snapshot, Store};
 
+use crate::error::Result;
 use crate::names::Index;
-use crate::request::Result;
 use crate::trees::Trees;
 
 #[derive(Default)]

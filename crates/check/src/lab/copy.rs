@@ -16,13 +16,12 @@ use proofrun_lang::paths::folder_of;
 use proofrun_lang::toolings;
 use proofrun_process::{create_private_dir, remove};
 
-use super::mirror::Mirror;
-use super::relocate::Relocation;
 use super::site::Site;
+use crate::carry::{Mirror, Relocation};
+use crate::error::{Error, Result};
 use crate::ignored::Kind;
 use crate::overlay::Overlay;
 use crate::reading::Version;
-use crate::request::{Error, Result};
 
 pub struct Copy {
     /// Holds the tree, and beside it the wires, the hooks and the index.
@@ -126,10 +125,12 @@ impl Copy {
         }
     }
 
-    /// How the files differ from the head, after a run on it. Its own path is read as the original's.
-    pub fn edits(&self, site: &Site) -> Result<Vec<Delta>> {
+    /// How the files differ from `tree`, after a run on it. Its own path is read as the original's.
+    pub fn edits(&self, site: &Site, tree: &str) -> Result<Vec<Delta>> {
+        // git would read the settings of a repository that the run made in a submodule's place.
+        site.submodules.iter().try_for_each(|path| remove(&self.root.join(path).join(".git")))?;
         self.git(site, &["-c", "core.safecrlf=false", "add", "--all", "--ignore-errors"]).answer()?;
-        let mut edits = self.own.diff(site.request.head, &self.git(site, &["write-tree"]).text()?)?;
+        let mut edits = self.own.diff(tree, &self.git(site, &["write-tree"]).text()?)?;
         let (mut blobs, [here, there]) =
             (self.own.blobs()?, [&self.root, &site.original].map(|it| it.to_string_lossy()));
         let rewritten = edits.iter_mut().filter(|it| it.base.is_some()).flat_map(|it| &mut it.head);

@@ -11,9 +11,10 @@ use proofrun_process::{create_private_dir, write_atomically};
 use proofrun_receipt::digest;
 use proofrun_receipt::trials::Control;
 
-use super::site::home;
-use crate::request::{Request, Result};
+use crate::error::Result;
+use crate::request::Request;
 use crate::signals::relative;
+use crate::surroundings::cache_of;
 use crate::trial::{Done, Outcome, Start, Trial};
 
 /// How many files of results a repository keeps.
@@ -34,9 +35,17 @@ impl Kept {
     pub fn new(request: &Request, command: &str) -> Result<Self> {
         let variables: BTreeMap<_, _> =
             request.env.iter().filter(|(name, _)| !among(VOLATILE, name)).collect();
-        let (folder, place) = (home(request)?.join("kept"), relative(request.repo, request.folder)?);
+        let (folder, place) =
+            (cache_of(request.repo, request.cache)?.join("kept"), relative(request.repo, request.folder)?);
         Ok(Self {
-            setting: serde_json::json!([env!("CARGO_PKG_VERSION"), command, place, variables]).to_string(),
+            setting: serde_json::json!([
+                env!("CARGO_PKG_VERSION"),
+                command,
+                place,
+                variables,
+                request.surroundings.confinement()
+            ])
+            .to_string(),
             trees: [request.base, request.head].map(String::from),
             side_by_side: folder.join(digest(format!("{command}{place}"))),
             folder,

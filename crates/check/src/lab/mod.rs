@@ -2,15 +2,13 @@
 
 mod copy;
 mod kept;
-mod mirror;
-mod relocate;
 mod run;
 mod site;
 
 use std::hash::{BuildHasher, RandomState};
 use std::time::{Duration, Instant};
 
-use proofrun_git::Change;
+use proofrun_git::{Change, Delta};
 use proofrun_lang::imports::Files;
 use proofrun_lang::results::Results;
 use proofrun_receipt::node::Activity;
@@ -22,11 +20,13 @@ use self::kept::Company;
 pub use self::kept::Kept;
 use self::run::Run;
 use self::site::Site;
+use crate::error::Result;
+use crate::ignored::Edited;
 use crate::inquiry::{Judgement, judge, plan};
-use crate::meanwhile::Rehearsal;
 use crate::reading::Reading;
-use crate::request::{Request, Result, Verify};
+use crate::request::{Request, Verify};
 use crate::trial::{Cause, Done, Outcome, Start, Trial};
+use crate::wrote::Rehearsal;
 
 const LEAST_BUDGET: Duration = Duration::from_secs(300);
 /// A trial may take this long even when the first was quick.
@@ -67,22 +67,55 @@ impl<'a> Lab<'a> {
 
     /// The verify run, for a head that is not checked out.
     pub fn verify(&mut self) -> Result<(CommandRun, Results)> {
-        let trial = Trial::verify(Start::Head);
-        let run = Run::new(&self.site, &self.copies[0], self.reading, self.verify, trial, &self.salt)?;
+        self.verify_at(Start::Head)
+    }
+
+    fn verify_at(&mut self, start: Start) -> Result<(CommandRun, Results)> {
+        let run = Run::new(
+            &self.site,
+            &self.copies[0],
+            self.reading,
+            self.verify,
+            Trial::verify(start),
+            &self.salt,
+        )?;
         run.lay(&self.site, &mut self.copies[0])?;
         self.verify.record(self.site.request.runner, &run.job, self.site.request.head)
     }
 
-    /// What the command edits in a copy, if it ends there with `exit`.
-    pub fn rehearse(&mut self, exit: i32) -> Result<Rehearsal> {
-        let (run, _) = self.verify()?;
-        (run.exit == Some(exit)).then(|| self.copies[0].edits(&self.site)).transpose()
+    /// What the last run edited in the copy, which held `tree`.
+    pub fn edits(&self, tree: &str) -> Result<Vec<Delta>> {
+        self.copies[0].edits(&self.site, tree)
+    }
+
+    /// What the command does in a copy of the head or of the base.
+    pub fn rehearse(&mut self, start: Start) -> Result<Rehearsal> {
+        let tree = if start == Start::Base { self.site.request.base } else { self.site.request.head };
+        Ok(Rehearsal { exit: self.verify_at(start)?.0.exit, edits: self.edits(tree)? })
+    }
+
+    /// Those of the ignored `edited` whose files the command makes by itself; no trial gets the tree's own.
+    /// A file that it left `untouched` in the tree must be what it would have made.
+    pub fn products(&mut self, edited: &[&Edited], untouched: &[String]) -> Result<Vec<String>> {
+        let withheld = Vec::from_iter(edited.iter().filter(|it| self.site.carried.remove(&it.top)));
+        let passed = !withheld.is_empty() && self.verify()?.0.passed();
+        let is_made = |file: &String| {
+            let [made, found] = [&self.copies[0].root, &self.site.original].map(|root| root.join(file));
+            let is_same =
+                || std::fs::read(&made).is_ok_and(|made| std::fs::read(found).is_ok_and(|it| it == made));
+            passed && made.is_file() && (untouched.binary_search(file).is_err() || is_same())
+        };
+        let (made, rest): (Vec<&&Edited>, Vec<_>) =
+            withheld.into_iter().partition(|it| it.files.iter().all(is_made));
+        self.site.carried.extend(rest.iter().map(|it| it.top.clone()));
+        Ok(made.iter().map(|it| it.top.clone()).collect())
     }
 
     /// Runs trials until the plan has no more or the budget is spent. The verify run `took` so long.
     pub fn examine(&mut self, bar: Bar, took: Duration, results: &Results) -> Result<Judgement> {
         let (reading, request, started) = (self.reading, self.site.request, Instant::now());
-        let leads_home = |text: &str| self.copies[0].relocation.apply(text) != text;
+        let ways = [Some(&self.copies[0].relocation), request.surroundings.origin()];
+        let leads_home = |text: &str| ways.iter().flatten().any(|way| way.apply(text) != text);
         if let Some(path) =
             reading.reach.setup.iter().find(|it| reading.head.read(it).is_some_and(|it| leads_home(&it)))
         {

@@ -7,18 +7,20 @@ use std::path::{Path, PathBuf};
 
 use proofrun_git::Side;
 use proofrun_lang::planting::SWITCH;
-use proofrun_lang::tooling::{Steering, Variables};
+use proofrun_lang::tooling::Steering;
 use proofrun_lang::{read_results, toolings};
 use proofrun_process::{Ended, Exit, Job, create_private_dir, opened_during, remove};
 use proofrun_receipt::trials::Unusable;
 
 use super::copy::Copy;
 use super::site::Site;
+use crate::error::{Error, Result};
 use crate::overlay::{Overlay, overlay};
 use crate::reading::Reading;
-use crate::request::{Error, Result, Verify};
+use crate::request::Verify;
+use crate::surroundings::Errand;
 use crate::trial::{Done, Mark, Outcome, Plant, Trial};
-use crate::verify::output;
+use crate::verify::{job_folder, output};
 use crate::witness;
 
 /// A trial that is ready to run, on any thread.
@@ -64,8 +66,11 @@ impl Run {
         let tests = sides.map(|(side, path)| reading.tests(side, path));
         let names =
             tests.flat_map(|tests| Vec::from_iter(tests.iter().map(|test| test.name.clone()))).collect();
+        let surroundings = site.request.surroundings;
+        let originals =
+            Vec::from_iter([&*site.original].into_iter().chain(surroundings.origin().map(|it| &*it.from)));
         let steering = Steering {
-            original: &site.original,
+            originals: &originals,
             root: &copy.root,
             folder: &site.folder,
             hooks: &hooks,
@@ -87,23 +92,19 @@ impl Run {
             }
         }
 
-        let (env, moved) = (site.request.env, |text: &str| copy.relocation.apply(text).into_owned());
         let command = toolings().fold(verify.command.clone(), |command, tooling| (tooling.untie)(command));
-        let here = Verify { command: moved(&command), timeout: verify.timeout };
-        let mut job = here.job(env, &copy.root.join(&site.folder), site.request.logs, "trial")?;
+        let (cwd, folder) = (copy.root.join(&site.folder), job_folder(site.request.logs, "trial")?);
+        let errand = Errand { command: &command, cwd: &cwd, folder: &folder, timeout: verify.timeout };
+        let mut job =
+            surroundings.trial(errand, &copy.relocation, &[&wires, &hooks, &records], |variables| {
+                site.environments
+                    .iter()
+                    .for_each(|(name, value)| variables.set(name, &*copy.relocation.apply(value)));
+                toolings().for_each(|tooling| (tooling.uncache)(variables, &folder));
+                toolings()
+                    .for_each(|tooling| (tooling.steer)(variables, &steering, reading.tree(overlay.side)));
+            });
         job.stop_file = site.request.stop_file.map(Path::to_owned);
-        let inherited = env.iter().chain(site.environments.iter().map(|(name, value)| (&**name, &**value)));
-        let inherited =
-            inherited.filter(|(name, _)| !job.env.contains_key(*name)).map(|(name, it)| (name, moved(it)));
-        let set = job.env.iter().filter_map(|(name, value)| Some((name.as_str(), value.clone()?)));
-        let mut variables =
-            Variables(inherited.chain(set).map(|(name, value)| (name.to_owned(), value)).collect());
-        toolings().for_each(|tooling| (tooling.steer)(&mut variables, &steering, reading.tree(overlay.side)));
-        let dropped = env.iter().filter(|(name, _)| !variables.0.contains_key(*name));
-        job.unset(&Vec::from_iter(dropped.map(|(name, _)| name)));
-        let changed =
-            variables.0.into_iter().filter(|(name, value)| env.iter().all(|old| old != (name, value)));
-        changed.for_each(|(name, value)| job.set(name, value));
 
         // The clean trial is held as its mutants are, so that only the switch tells them apart.
         if !trial.probes().is_empty() {

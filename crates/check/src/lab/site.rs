@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -10,14 +9,17 @@ use std::time::Duration;
 use proofrun_git::{Change, Mode, Side};
 use proofrun_lang::code::among;
 use proofrun_lang::paths::file_name;
+use proofrun_lang::tooling::Environment;
 use proofrun_lang::{Reach, Role, toolings};
 use proofrun_process::{Exit, Lock, create_private_dir, head};
 use proofrun_receipt::digest;
 use proofrun_receipt::node::Activity;
 
+use crate::error::{Error, Result};
 use crate::ignored::{self, Kind};
-use crate::request::{Error, Request, Result, Verify};
+use crate::request::{Request, Verify};
 use crate::signals;
+use crate::surroundings::{cache_of, identity};
 
 /// An ignored file of up to this size is known by its bytes, since a build rewrites it unchanged.
 const HASHED: u64 = 1 << 20;
@@ -43,7 +45,7 @@ impl<'a> Site<'a> {
     pub fn open(request: &'a Request<'a>, change: &'a Change, reach: &Reach) -> Result<Self> {
         let repo = request.repo;
         let original = repo.root().canonicalize()?;
-        let (identity, home) = (identity(request)?, home(request)?);
+        let (identity, home) = (identity(repo)?, cache_of(repo, request.cache)?);
         let lock = lock(request, &home)?;
         let name = identity.ancestors().filter_map(Path::file_name).find(|name| *name != ".git");
 
@@ -131,23 +133,14 @@ impl<'a> Site<'a> {
     }
 }
 
-/// Worktrees of one repository share a site; a folder outside git has a git folder for each run.
-fn identity(request: &Request) -> Result<PathBuf> {
-    let original = request.repo.root().canonicalize()?;
-    Ok(if original.join(".git").exists() { request.repo.common_dir().to_owned() } else { original })
-}
-
-/// The repository's folder in the cache.
-pub fn home(request: &Request) -> Result<PathBuf> {
-    Ok(request.cache.join(digest(identity(request)?.as_os_str().as_bytes())))
-}
-
 fn environments(request: &Request, reach: &Reach) -> Result<BTreeMap<String, String>> {
     let mut found = BTreeMap::new();
-    for (tool, query, variable) in toolings().flat_map(|tooling| tooling.environments) {
-        if reach.words().any(|word| among(tool, file_name(word))) && request.env.get(variable).is_none() {
+    for Environment { tool, query, variable, .. } in toolings().flat_map(|tooling| tooling.environments) {
+        if reach.words().any(|word| among(tool, file_name(word)))
+            && !request.surroundings.has_variable(variable)
+        {
             let query = Verify { command: (*query).to_owned(), timeout: Duration::from_secs(60) };
-            let mut job = query.job(request.env, request.folder, request.logs, "environment")?;
+            let mut job = query.job(request.surroundings, request.folder, request.logs, "environment")?;
             job.separate_stderr = true;
             if request.runner.run(&job)?.exit == Exit::Code(0) {
                 found.insert((*variable).to_owned(), head(&job.stdout(), 4096)?.trim().to_owned());

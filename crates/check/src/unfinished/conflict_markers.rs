@@ -7,7 +7,7 @@ use proofrun_receipt::unfinished::Unfinished;
 use proofrun_receipt::{Fact, Finding, Rule};
 
 use super::added::finding;
-use crate::request::Result;
+use crate::error::Result;
 
 /// The most that any stage reads of a file. A larger one is not searched.
 const LARGEST: u64 = 64 << 20;

@@ -66,6 +66,7 @@ impl Case<'_> {
         }
         let output = edits.iter().map(|it| it.1).collect();
         let run = CommandRun {
+            failing: Vec::new(),
             command: String::new(),
             tree: String::new(),
             exit: Some(self.exit),

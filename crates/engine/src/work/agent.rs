@@ -4,10 +4,10 @@ use std::fs::{self, File};
 use std::io::BufReader;
 
 use jiff::Timestamp;
-use proofrun_agents::{Call, Reading, Runtime};
+use proofrun_agents::{Call, Claim, Reading, Runtime};
 use proofrun_graph::{Agent, Cause, DEFAULT_TIMEOUT};
-use proofrun_process::{Ended, Exit, Job, STDIN};
-use proofrun_receipt::Tokens;
+use proofrun_process::{Ended, Exit, Job, STDIN, remove};
+use proofrun_receipt::{Remarks, Tokens};
 use proofrun_run::{Ending, Site, Spend};
 
 use super::ending::judged;
@@ -37,7 +37,10 @@ impl Task<'_> {
                 && (runtime.cli()?.resumes_anywhere || earlier.cwd == order.site.place(&place.cwd));
             earlier.session.as_ref().filter(|_| reachable)
         });
+        let shell =
+            (agent.edits() && runtime.cli().is_some()).then(|| self.shell(place)).transpose()?.flatten();
         let call = Call {
+            shell: shell.as_ref(),
             env: &self.host.env,
             node: agent,
             // `--model` names a model of the run's own runtime.
@@ -59,11 +62,12 @@ impl Task<'_> {
         };
         let timeout = order.node.timeout.unwrap_or(DEFAULT_TIMEOUT);
         let mut job = Job::new(&self.folder(), Vec::new(), &place.cwd, timeout, call.access());
-        job.stdin = Some(self.prompt(agent, place, session.is_some())?);
+        job.stdin = Some(self.prompt(agent, runtime, place, session.is_some())?);
         job.idle_timeout = order.node.idle_timeout;
-        self.enlist(&mut job, place.lane.as_ref());
+        self.enlist(&mut job, place.lane.as_ref())?;
         runtime.prepare(&call, &mut job)?;
         let ended = self.host.runner.run(&job)?;
+        remove(&self.shell_file())?;
 
         let mut reading = proofrun_agents::read(runtime, BufReader::new(File::open(job.stdout())?))?;
         if agent.outcome.is_none() {
@@ -83,6 +87,7 @@ impl Task<'_> {
             exit: &ended.exit,
         };
         let mut ending = judge.ending();
+        let said = made.remarks.clone();
         *record = (!matches!(ended.exit, Exit::NotStarted(_))).then(|| Box::new(made));
         if matches!(ending, Ending::Passed { .. })
             && agent.confined
@@ -93,7 +98,7 @@ impl Task<'_> {
                 ending = judged(Cause::OutputError, refusal.clone(), proofrun_report::reason(refusal));
             }
         }
-        self.keep_work(place)?;
+        self.keep_work(place, &said)?;
         Ok(ending)
     }
 
@@ -131,6 +136,10 @@ fn account(site: &Site, job: &Job, ended: &Ended, reading: &Reading, before: Spe
         cwd: site.place(&job.cwd),
         ran: [start, end.unwrap_or(start)],
         denied: reading.denied.clone(),
+        remarks: match &reading.claim {
+            Some(Claim::Success { remarks, .. } | Claim::Failed { remarks, .. }) => remarks.clone(),
+            Some(Claim::Checkpoint { .. } | Claim::Malformed) | None => Remarks::default(),
+        },
         declares_human_task: proofrun_agents::declares_human_task(&reading.text),
     }
 }

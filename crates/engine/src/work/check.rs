@@ -3,16 +3,19 @@
 use std::time::SystemTime;
 
 use jiff::Timestamp;
-use proofrun_check::{Options, Request, Verify};
+use proofrun_check::{CLOCK_SLACK, Options, Owner, Request, Surroundings, Verify};
 use proofrun_git::Repo;
-use proofrun_graph::{Kind, Ship, When};
-use proofrun_receipt::node::{Delivery, Obstacle};
+use proofrun_graph::{Cause, Kind, Ship, When};
+use proofrun_process::Exit;
+use proofrun_receipt::node::{Activity, Delivery, Obstacle, Program, Setback};
 use proofrun_receipt::{Basis, Fact, Finding, Location, Rule, RunFact, shell_word};
 use proofrun_run::{Ending, Foreign, Trees, VERIFY_TIMEOUT};
 use serde::Deserialize;
 
+use super::command::{cut_short, last_line};
+use super::ending::judged;
 use super::task::{Done, Fault, Task, Workplace};
-use crate::lane::Lane;
+use crate::prepare::prepare;
 use crate::trees::{look, snapshot_of, uncommitted};
 
 impl Task<'_> {
@@ -80,13 +83,21 @@ impl Task<'_> {
 
     pub(super) fn check(&self, place: &Workplace<'_>) -> Done {
         let (order, launch) = (self.order, &self.order.launch);
-        let (repo, base, now) = self.change(place)?;
+        order.restoring.iter().try_for_each(|restoring| self.take_back(restoring, place))?;
+        let (repo, base, mut now) = self.change(place)?;
         if order.node.when == When::Changed && base == now.work {
             let detail = Some(proofrun_report::delivery(Delivery::NothingChanged));
             return Ok(Ending::Passed { basis: Basis::ExitOnly, detail });
         }
-        repo.keep(&now.work)?;
         let verify = self.verify_command()?;
+        let surroundings = self.surroundings(place, verify.as_ref().map(|it| &*it.command), Owner::Engine)?;
+        if let Some(command) = &self.host.commands.prepare {
+            if let Some(failure) = self.prepare(command, &surroundings, place)? {
+                return Ok(failure);
+            }
+            now = self.change(place)?.2;
+        }
+        repo.keep(&now.work)?;
         let mut findings = self.unseen_hosts(place, &repo, &base, &now.work)?;
         if let (Some(first), Some(now), None) = (&launch.commands.verify, &verify, &order.node.verify)
             && first.command != now.command
@@ -97,7 +108,9 @@ impl Task<'_> {
         let options = Options::deserialize(&launch.check)
             .map_err(|error| Obstacle::OptionsUnread(error.to_string()))?;
         let time = |at: &Timestamp| SystemTime::try_from(*at).map_err(Fault::quoting);
-        let windows = order.agent_windows.iter().map(|[from, to]| Ok((time(from)?, time(to)?)));
+        // A worktree gets its ignored files as it is made, perhaps while an agent works in another.
+        let made = place.lane.as_ref().and_then(|lane| lane.since.ignored_at).unwrap_or(Timestamp::MIN);
+        let windows = order.agent_windows.iter().map(|[from, to]| Ok((time(from.max(&made))?, time(to)?)));
         let windows = windows.collect::<Done<Vec<_>>>()?;
         // A branch is judged by the policy that its base has now.
         let target = launch.branch.as_ref().filter(|_| place.lane.is_some());
@@ -117,7 +130,8 @@ impl Task<'_> {
             uncommitted: &self
                 .base(&place.root)
                 .map_or_else(|| Ok(Default::default()), |base| uncommitted(&repo, base, later))?,
-            own_build: place.lane.as_ref().map(Lane::own_build).as_deref(),
+            surroundings: &surroundings,
+            adopts: true,
             build_evidence: launch.build_evidence.as_ref(),
             verify: verify.as_ref(),
             options: &options,
@@ -135,11 +149,51 @@ impl Task<'_> {
             .filter(|it| !it.foreign.is_empty())
             .map(|it| Box::new(Foreign { files: it.foreign, tree: it.last }));
         foreign.iter().map(|it| &it.tree).chain([&disk]).try_for_each(|tree| repo.keep(tree))?;
+        let work = checked.change.as_ref().map_or(&now.work, |change| &change.head).clone();
+        let (has_adopted, trees) = (work != now.work, Trees { work, disk, ..now });
+        if let Some(mut lane) = place.lane.clone().filter(|_| has_adopted) {
+            lane.since = trees.clone();
+            lane.commit(&order.node.id)?;
+        }
+        let may_return = launch.is_planned() && foreign.is_none() && checked.is_unfinished();
+        let image = may_return.then(|| repo.store_image(&snapshot_of(&trees))).transpose()?;
         Ok(Ending::Checked {
             checked: Box::new(proofrun_report::worded(checked)),
             root,
             foreign,
-            trees: Trees { disk, ..now },
+            trees,
+            image,
+        })
+    }
+
+    /// The check's ending, if the prepare command does not pass.
+    fn prepare(
+        &self,
+        command: &str,
+        surroundings: &Surroundings,
+        place: &Workplace<'_>,
+    ) -> Done<Option<Ending>> {
+        (self.progress)(&proofrun_report::activity(Activity::Verifying(command.into())));
+        // What it installs must not bear a time at which an agent could have written it.
+        std::thread::sleep(CLOCK_SLACK * 2);
+        let (logs, stop_file) = (self.folder(), self.dir.stop_file());
+        let (exit, output) =
+            prepare(command, surroundings, [&place.cwd, &logs], &self.host.runner, Some(&stop_file))?;
+        let why =
+            |last| Setback::Ended { program: Program::Command(command.into()), exit: exit.to_string(), last };
+        Ok(match exit {
+            Exit::Code(0) => None,
+            Exit::Stopped | Exit::Lost | Exit::NotStarted(_) => {
+                cut_short(&exit, Program::Command(command.into()), Cause::Timeout)
+            }
+            Exit::Code(_) | Exit::Lingered | Exit::TimedOut | Exit::Idle => {
+                let last = last_line(&output);
+                Some(judged(
+                    Cause::VerifyFailed,
+                    why(last),
+                    proofrun_report::reason(Setback::WithOutput(Box::new(why(None)), output)),
+                ))
+            }
         })
     }
 }

@@ -4,9 +4,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use proofrun_graph::{Cause, DEFAULT_TIMEOUT};
-use proofrun_process::{Access, Exit, Job, Network, Writes, head, tail};
-use proofrun_receipt::Basis;
+use proofrun_process::{Access, Exit, Job, head, tail};
 use proofrun_receipt::node::{Obstacle, Program, Setback};
+use proofrun_receipt::{Basis, excerpt};
 use proofrun_report::reason;
 use proofrun_run::Ending;
 
@@ -17,7 +17,7 @@ const VERIFY_TIMEOUT: Duration = Duration::from_secs(120);
 /// How much output a pattern is looked for in, from each end.
 const MOST_MATCHED: u64 = 8 << 20;
 /// How much output a retry or a loop is shown.
-const MOST_SHOWN: u64 = 8000;
+const MOST_SHOWN: usize = 8000;
 
 /// Whether `pattern`, which was valid when its graph loaded, is found in `text`.
 pub(super) fn matches(pattern: &str, text: &str) -> bool {
@@ -57,9 +57,9 @@ impl Task<'_> {
         let script = self.script(command)?;
         let env = &self.host.env;
         // A graph's command is the person's own, and may well deploy or install.
-        let access = Access::without_secrets(env, Writes::Anywhere, Network::Open);
+        let access = Access::without_secrets(env);
         let mut job = Job::new(folder, env.shell(&script.text), cwd, timeout, access);
-        self.enlist(&mut job, place.lane.as_ref());
+        self.enlist(&mut job, place.lane.as_ref())?;
         let name = if script.env.is_empty() { &script.text } else { command }.to_owned();
         script.env.into_iter().for_each(|(variable, value)| job.set(variable, value));
         Ok((job, name))
@@ -76,7 +76,7 @@ impl Task<'_> {
         )?;
         job.idle_timeout = node.idle_timeout;
         let exit = self.host.runner.run(&job)?.exit;
-        self.keep_work(place)?;
+        self.keep_work(place, &Default::default())?;
         let wanted = node.result_matches.as_deref();
         judge(&job, &name, &exit, 0, wanted, [Cause::Timeout, Cause::NonzeroExit, Cause::ResultMismatch])
     }
@@ -124,6 +124,6 @@ fn judge(
         Some(pattern) => Setback::OutputMismatch { command: name.into(), pattern: pattern.into(), last },
         None => Setback::Ended { program: program(), exit: exit.to_string(), last },
     };
-    let output = tail(&job.stdout(), MOST_SHOWN)?;
+    let output = excerpt(&tail(&job.stdout(), MOST_MATCHED)?, MOST_SHOWN);
     Ok(judged(cause, why(last_line(&output)), reason(Setback::WithOutput(Box::new(why(None)), output))))
 }

@@ -45,9 +45,9 @@ impl Judge<'_> {
         }
         let exit = if survived { Some(0) } else { self.exit.code() };
         let stated = match &reading.claim {
-            Some(Claim::Failed { reason } | Claim::Checkpoint { reason } | Claim::Success { reason, .. }) => {
-                reason.trim()
-            }
+            Some(
+                Claim::Failed { reason, .. } | Claim::Checkpoint { reason } | Claim::Success { reason, .. },
+            ) => reason.trim(),
             _ => "",
         };
         let stated = if stated.is_empty() { clip(reading.text.trim(), 2000) } else { clip(stated, 2000) };

@@ -2,6 +2,7 @@
 //! crash, so each is safe to repeat: its commands are jobs, and a job's folder runs once.
 
 mod agent;
+mod briefing;
 mod check;
 mod command;
 mod ending;
@@ -10,13 +11,16 @@ mod gate;
 mod judge;
 mod merge;
 mod prompt;
+mod shell;
 mod ship;
+mod take_back;
 mod task;
 
 use proofrun_graph::Kind;
 use proofrun_report::receipt_of;
 use proofrun_run::{Ending, Event, Order, Step};
 
+pub use self::shell::SHELL_ARG;
 pub(crate) use self::task::locate;
 use self::task::{Fault, Task};
 use crate::error::Result;

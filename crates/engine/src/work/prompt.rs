@@ -2,11 +2,13 @@
 //!
 //! Markers are only ever offered in mid-sentence, so that an echo of the prompt states nothing.
 
-use proofrun_graph::{Agent, Statement};
+use proofrun_agents::Runtime;
+use proofrun_graph::{Agent, EDIT_TOOLS, READ_TOOLS, Reply, Statement};
 use proofrun_process::{STDIN, head};
-use proofrun_receipt::{clip, digest};
+use proofrun_receipt::{Choice, clip, digest};
 use proofrun_run::FollowUp;
 
+use super::briefing::{Briefing, Commands};
 use super::task::{Done, Task, Workplace};
 
 /// How much of another call's text a prompt quotes.
@@ -40,6 +42,14 @@ fn offer(agent: &Agent) -> String {
             "and you will be told the answer."
         );
     }
+    if agent.confined && agent.edits() {
+        offer += concat!(
+            r#" With a success, add three fields for the person who reads the change: "title", a commit subject in "#,
+            r#"this repository's style; "summary", a few sentences on what changed and why; and "caveats", a list of "#,
+            "what you are unsure of or left undone. The first two describe all the work for the goal so far, and ",
+            "replace any that were given before."
+        );
+    }
     offer
 }
 
@@ -49,7 +59,13 @@ impl Task<'_> {
     }
 
     /// `resumes` says whether the CLI continues the earlier conversation by itself.
-    pub(super) fn prompt(&self, agent: &Agent, place: &Workplace<'_>, resumes: bool) -> Done<String> {
+    pub(super) fn prompt(
+        &self,
+        agent: &Agent,
+        runtime: Runtime,
+        place: &Workplace<'_>,
+        resumes: bool,
+    ) -> Done<String> {
         let order = self.order;
         let mut prompt = String::new();
         if let Some(earlier) = order.earlier.as_ref().filter(|_| !resumes) {
@@ -60,14 +76,14 @@ impl Task<'_> {
             prompt += "\n\n";
         }
         prompt += &match &order.follow_up {
-            None => self.task(agent, place)?,
+            None => self.task(agent, runtime, place)?,
             Some(FollowUp::Retry(failure)) => {
                 let why = match &failure.evidence {
                     None => failure.reason.clone(),
                     Some(evidence) if failure.reason.starts_with('`') => evidence.clone(),
                     Some(evidence) => format!("{}\n\n{evidence}", failure.reason),
                 };
-                self.task(agent, place)?
+                self.task(agent, runtime, place)?
                     + &quoted("Your last attempt at this failed. Mend what it shows:", &why)
             }
             Some(FollowUp::Restate) => {
@@ -89,9 +105,12 @@ impl Task<'_> {
         Ok(prompt)
     }
 
-    fn task(&self, agent: &Agent, place: &Workplace<'_>) -> Done<String> {
+    fn task(&self, agent: &Agent, runtime: Runtime, place: &Workplace<'_>) -> Done<String> {
         let order = self.order;
         let mut task = self.expand(&agent.prompt)? + agent.step.as_deref().unwrap_or_default();
+        if agent.confined {
+            task.truncate(task.trim_end().len());
+        }
         for (node, attempt) in order.follows.iter().filter_map(|node| Some((node, order.replies.get(node)?)))
         {
             task += &quoted(&format!("Step {node} reported:"), &self.reply_of(node, *attempt));
@@ -114,6 +133,41 @@ impl Task<'_> {
         {
             task += &quoted(&format!("The work came back from {node}, which said:"), payload);
         }
+        for answer in &order.notes {
+            let done = if answer.answer == Choice::Approve { "approved" } else { "rejected" };
+            let about =
+                format!("The person {done} {} with this note, which outranks any earlier plan:", answer.id);
+            task.extend(answer.note.iter().map(|note| quoted(&about, note)));
+        }
+        task.extend(self.briefing(agent, runtime).map(|briefing| briefing.text()));
         Ok(task)
+    }
+
+    /// For an agent under a ceiling that edits, or that plans for those that do.
+    fn briefing<'a>(&'a self, agent: &'a Agent, runtime: Runtime) -> Option<Briefing<'a>> {
+        let (launch, host) = (&self.order.launch, self.host);
+        let plans = self.order.node.id == "plan";
+        let editor = launch.graph.nodes.iter().filter_map(|node| node.agent()).find(|other| other.edits());
+        let tools = match &agent.reply {
+            Some(Reply::Plan(ceiling)) => &ceiling.extra_tools,
+            Some(Reply::Assessment) | None => &editor.filter(|_| plans).unwrap_or(agent).allowed_tools,
+        };
+        let is_basic = |tool: &&str| READ_TOOLS.contains(tool) || EDIT_TOOLS.contains(tool);
+        (agent.confined && (plans || agent.edits())).then(|| Briefing {
+            plans,
+            commands: match (
+                runtime.cli().map(|cli| cli.has_own_shell),
+                host.confinement.as_ref().map(|it| it.network),
+            ) {
+                (None, _) => Commands::Unknown,
+                (Some(true), network) => Commands::OwnShell { network: network == Some(true) },
+                (Some(false), Some(network)) => Commands::Server { network },
+                (Some(false), None) => Commands::NotAtAll,
+            },
+            extra_tools: tools.iter().map(String::as_str).filter(|tool| !is_basic(tool)).collect(),
+            verify: host.commands.verify.as_ref().map(|verify| &*verify.command),
+            prepare: host.commands.prepare.as_deref(),
+            baseline: launch.baseline.as_ref(),
+        })
     }
 }

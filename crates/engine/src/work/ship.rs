@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use proofrun_graph::Ship;
-use proofrun_process::{Access, Job, Network, STDERR, Writes, create_private_dir, tail};
+use proofrun_process::{Access, Job, STDERR, create_private_dir, tail};
+use proofrun_receipt::Basis;
 use proofrun_receipt::node::{Delivery, Lapse, Obstacle};
-use proofrun_receipt::{Basis, clip};
-use proofrun_report::{delivery, reason};
+use proofrun_report::{delivery, pull_request, reason, subject};
 use proofrun_run::Ending;
 
 use super::merge::Merge;
@@ -55,12 +55,14 @@ impl Task<'_> {
         let shipped = shipped.map(|name| repo.resolve(name)).transpose()?.flatten();
         let fork = shipped.map(|shipped| repo.git(["merge-base", &shipped, commit]).answer()).transpose()?;
         let parent = fork.flatten().or(self.order.launch.commit.clone()).ok_or(Obstacle::NoStartCommit)?;
-        let (tree, message) = (repo.tree_of(commit)?, lane.message(&self.order.node.id).replace('\0', ""));
+        let (tree, message) =
+            (repo.tree_of(commit)?, lane.message(&self.order.node.id, self.receipt.as_ref()));
         let signs =
             repo.git(["config", "--type=bool", "--default=false", "commit.gpgSign"]).text()? == "true";
         let text = repo.git(["cat-file", "commit", commit]).text()?;
         let headers = || text.lines().take_while(|line| !line.is_empty());
         let is_ready = headers().filter_map(|line| line.strip_prefix("parent ")).eq([&*parent])
+            && text.ends_with(&message)
             && (!signs || headers().any(|line| line.starts_with("gpgsig")));
         let squashed = if repo.tree_of(&parent)? == tree {
             parent
@@ -103,8 +105,12 @@ impl Task<'_> {
         }
         self.deliver("push", "git push", &push, lane)??;
         let body = self.folder().join(format!("body-{}.md", self.order.line));
-        std::fs::write(&body, self.receipt.as_ref().map(proofrun_report::markdown).unwrap_or_default())?;
-        let title = clip(self.order.launch.title.lines().next().unwrap_or_default(), 100);
+        let (goal, remarks) = (&self.order.launch.title, &self.order.remarks);
+        std::fs::write(
+            &body,
+            String::from_iter(self.receipt.iter().map(|it| pull_request(goal, remarks, it))),
+        )?;
+        let title = subject(goal, remarks);
         let body = body.to_string_lossy();
         let create = [
             "gh",
@@ -138,10 +144,9 @@ impl Task<'_> {
         create_private_dir(&self.folder())?;
         let folder = self.folder().join(format!("{name}-{}", self.order.line));
         let argv = argv.iter().map(|arg| (*arg).to_owned()).collect();
-        let access =
-            Access::without_secrets(&self.host.env, Writes::within(lane.repo.common_dir()), Network::Open);
+        let access = Access::without_secrets(&self.host.env);
         let mut job = Job::new(&folder, argv, lane.repo.root(), TIMEOUT, access);
-        self.enlist(&mut job, None);
+        self.enlist(&mut job, None)?;
         (job.stop_file, job.separate_stderr) = (None, true);
         let exit = self.host.runner.run(&job)?.exit;
         if exit.code() == Some(0) {

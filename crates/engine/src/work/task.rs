@@ -3,11 +3,11 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use proofrun_check::Error as Check;
+use proofrun_check::{Error as Check, Owner, Surroundings};
 use proofrun_graph::{Script, Token, TokenKind, expand, script};
 use proofrun_process::{Job, head};
-use proofrun_receipt::Receipt;
 use proofrun_receipt::node::{Obstacle, Setback};
+use proofrun_receipt::{Receipt, Remarks};
 use proofrun_report::reason;
 use proofrun_run::{Ending, Hosts, Order, Site, Step, Trees};
 
@@ -97,6 +97,7 @@ impl<'a> Task<'a> {
             return Ok(Workplace { cwd, root, lane: None });
         };
         let mut lane = Lane::open(&order.launch, &order.site, dir, host, name)?;
+        lane.remarks.clone_from(&order.remarks);
         if let Some(trees) = self.checked_trees(lane.repo.root()) {
             lane.since = trees.clone();
         }
@@ -169,18 +170,26 @@ impl<'a> Task<'a> {
     }
 
     /// Makes `job` one of this run: it knows its node, outlives the engine and obeys `stop`.
-    pub fn enlist(&self, job: &mut Job, lane: Option<&Lane<'_>>) {
-        lane.inspect(|lane| lane.keep_build_apart(job, self.host));
+    pub fn enlist(&self, job: &mut Job, lane: Option<&Lane<'_>>) -> Done<()> {
+        lane.iter().try_for_each(|lane| lane.steer(job, self.host))?;
         job.tethered = false;
         job.stop_file = Some(self.dir.stop_file());
         job.set("PROOFRUN_RUN", &self.order.launch.id);
         job.set("PROOFRUN_NODE", &self.order.node.id);
         job.set("PROOFRUN_ATTEMPT", self.order.attempt.to_string());
+        Ok(())
     }
 
-    /// Commits what a node did in its worktree, since a sandboxed agent cannot.
-    pub fn keep_work(&self, place: &Workplace<'_>) -> Done<()> {
-        if let Some(lane) = &place.lane {
+    /// How confined commands run in `place`. `own` is a command of the node's.
+    pub fn surroundings(&self, place: &Workplace<'_>, own: Option<&str>, owner: Owner) -> Done<Surroundings> {
+        let worktree = place.lane.as_ref().map(Lane::worktree);
+        Ok(self.host.surroundings(&self.dir.repo(&place.root)?, worktree, own, owner)?)
+    }
+
+    /// Commits what a node did in its worktree, since a sandboxed agent cannot. It has just `said` this.
+    pub fn keep_work(&self, place: &Workplace<'_>, said: &Remarks) -> Done<()> {
+        if let Some(mut lane) = place.lane.clone() {
+            lane.remarks.add(said);
             lane.commit(&self.order.node.id)?;
         }
         Ok(())

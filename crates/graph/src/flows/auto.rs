@@ -23,13 +23,9 @@ impl Auto {
         Ceiling { extra_tools: self.extra_tools.clone(), preface }
     }
 
-    pub fn inputs(&self, goal: &str, verify: Option<&str>, instructions: String) -> BTreeMap<String, String> {
-        let evidence = match verify {
-            Some(command) => format!("Afterwards `{command}` is run for you, and must pass."),
-            None => "No command will check the work, so read it over with care.".into(),
-        };
+    pub fn inputs(&self, goal: &str, instructions: String) -> BTreeMap<String, String> {
         let tools = self.ceiling().tools(true).join(", ");
-        [("goal", goal.to_owned()), ("evidence", evidence), ("tools", tools), ("instructions", instructions)]
+        [("goal", goal.to_owned()), ("tools", tools), ("instructions", instructions)]
             .map(|(name, value)| (name.to_owned(), value))
             .into()
     }

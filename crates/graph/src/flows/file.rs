@@ -58,6 +58,18 @@ pub fn append_checks(graph: &mut Graph) {
     join_lanes(graph);
 }
 
+/// The same for a command that the person did not type for this graph, which may well change nothing.
+/// It checks the folder of the run, and only what has changed.
+pub fn append_lenient_checks(graph: &mut Graph) {
+    let own = graph.nodes.len();
+    append_checks(graph);
+    let (mut appended, mut has_folder) = (graph.nodes.split_off(own), false);
+    appended.retain(|check| check.cwd.is_none() || !std::mem::replace(&mut has_folder, true));
+    let lenient =
+        |check: Node| Node { when: When::Changed, cwd: check.cwd.as_ref().map(|_| ".".into()), ..check };
+    graph.nodes.extend(appended.into_iter().map(lenient));
+}
+
 /// Gives a worktree to each node that names no folder and must see the work of lanes: one that
 /// joins several, whatever follows such a join, and a check or gate after a single lane.
 pub fn join_lanes(graph: &mut Graph) {

@@ -10,7 +10,7 @@ mod start;
 
 pub use auto::Auto;
 pub use chat::{Routed, Turn, history, route, router};
-pub use file::{append_checks, bind_inputs, join_lanes};
+pub use file::{append_checks, append_lenient_checks, bind_inputs, join_lanes};
 pub use start::{STAGES, Start};
 
 /// The files that `init` writes, by their paths under `graphs/`.

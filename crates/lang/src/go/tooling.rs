@@ -2,12 +2,27 @@
 
 use super::go_test;
 use crate::code::pattern;
+use crate::needs::Needs;
+use crate::paths::Patterns;
+use crate::suggestion::Suggestion;
 use crate::tooling::Tooling;
 
 const LINTER: &str = include_str!("linter.sh");
 
 pub static TOOLING: Tooling = Tooling {
     markers: &[("go.mod", "Go", "go test ./...")],
+    suggest: |folder| Suggestion::of(folder.usual, Some("go mod tidy")),
+    needs: Needs {
+        variables: Patterns::new(
+            "GO{ROOT,PATH,BIN,CACHE,MODCACHE,FLAGS,PROXY,NOPROXY,PRIVATE,SUMDB,NOSUMDB,INSECURE,TOOLCHAIN,WORK,ENV} \
+             GO{OS,ARCH,EXPERIMENT,DEBUG,MAXPROCS,111MODULE} CGO_*",
+        ),
+        toolchains: "${GOROOT} ~/sdk",
+        settings: "${GOENV:-${XDG_CONFIG_HOME:-~/.config}/go/env}",
+        caches: "${GOCACHE} ${GOMODCACHE:-${GOPATH:-~/go}/pkg/mod}",
+        downloads: "${GOMODCACHE:-${GOPATH:-~/go}/pkg/mod}/cache/download",
+        ..Needs::NONE
+    },
     runners: &[&go_test::RUNNER],
     selects: true,
     // Only the verbose form says how many tests ran.

@@ -13,6 +13,7 @@ mod mutation;
 mod node;
 mod packages;
 mod planting;
+mod suggestion;
 mod syntax;
 mod tooling;
 mod vitest;

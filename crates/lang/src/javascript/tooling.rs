@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::{jest, mocha, node, vitest};
 use crate::code::{among, pattern};
 use crate::imports::Files;
+use crate::needs::{Needs, When};
 use crate::paths::{Patterns, file_name, folder_of, join};
 use crate::tooling::{Lead, Manifest, Parts, Tooling};
 
@@ -18,6 +19,31 @@ pub static TOOLING: Tooling = Tooling {
         ("deno.json", "Deno", "deno test"),
         ("deno.jsonc", "Deno", "deno test"),
     ],
+    suggest: super::suggestion::suggest,
+    needs: Needs {
+        variables: Patterns::new(
+            "NODE_* NPM_CONFIG_* PNPM_* YARN_* BUN_* DENO_* COREPACK_* NVM_* FNM_* VOLTA_HOME PLAYWRIGHT_BROWSERS_PATH",
+        ),
+        toolchains: "${NODE_PATH} ${NODE_EXTRA_CA_CERTS} ${VOLTA_HOME:-~/.volta} ${PLAYWRIGHT_BROWSERS_PATH} \
+            ${XDG_CACHE_HOME:-~/.cache}/ms-playwright ~/.cache/puppeteer ~/.cache/Cypress \
+            ${PNPM_HOME:-~/.local/share/pnpm}/.tools",
+        settings: "${NPM_CONFIG_USERCONFIG:-~/.npmrc} ~/.yarnrc.yml ${XDG_CONFIG_HOME:-~/.config}/pnpm/rc",
+        caches: "${npm_config_cache:-~/.npm} ${PNPM_HOME:-~/.local/share/pnpm}/store ~/.yarn/berry \
+            ~/.bun/install/cache ${COREPACK_HOME} ${DENO_DIR}",
+        downloads: "${COREPACK_HOME:-${XDG_CACHE_HOME:-~/.cache}/node/corepack} ~/.yarn/berry/cache",
+        sets: &[
+            (When::Offline, "npm_config_update_notifier", "false"),
+            // pnpm puts its store inside the project when the usual one is on another mount.
+            (When::With("pnpm-lock.yaml"), "npm_config_store_dir", "${PNPM_HOME:-~/.local/share/pnpm}/store"),
+            (
+                When::With("pnpm-lock.yaml"),
+                "pnpm_config_store_dir",
+                "${PNPM_HOME:-~/.local/share/pnpm}/store",
+            ),
+            (When::With("pnpm-lock.yaml"), "npm_config_confirm_modules_purge", "false"),
+        ],
+        ..Needs::NONE
+    },
     manifests: &MANIFESTS,
     runners: &[&node::RUNNER, &jest::RUNNER, &vitest::RUNNER, &mocha::RUNNER],
     selects: true,

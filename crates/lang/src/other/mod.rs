@@ -3,4 +3,5 @@
 pub mod checkers;
 pub mod layout;
 pub mod planting;
+pub mod suggestion;
 pub mod tooling;

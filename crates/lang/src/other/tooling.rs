@@ -1,6 +1,7 @@
 //! The builds of languages that have no folder, and tools that serve any language.
 
 use crate::code::pattern;
+use crate::needs::Needs;
 use crate::paths::Patterns;
 use crate::tooling::{Manifest, Parts, Tooling};
 
@@ -40,12 +41,32 @@ pub static TOOLING: Tooling = Tooling {
         ("meson.build", "Meson", "meson setup build && meson test -C build"),
         ("justfile", "just", "just test"),
         ("Justfile", "just", "just test"),
+        (".justfile", "just", "just test"),
         ("Taskfile.yml", "Task", "task test"),
+        ("Taskfile.yaml", "Task", "task test"),
         ("GNUmakefile", "Make", "make test"),
         ("Makefile", "Make", "make test"),
         ("makefile", "Make", "make test"),
         ("flake.nix", "Nix", "nix flake check"),
     ],
+    suggest: super::suggestion::suggest,
+    needs: Needs {
+        variables: Patterns::new(
+            "PATH HOME USER LOGNAME SHELL LANG LANGUAGE LC_* TZ TERM COLUMNS CI {NO,FORCE}_COLOR XDG_{CACHE,CONFIG,DATA}_HOME \
+             {HTTP,HTTPS,ALL,NO}_PROXY {,NIX_}SSL_CERT_{FILE,DIR} CURL_CA_BUNDLE GIT_SSL_CAINFO GIT_{AUTHOR,COMMITTER}_* \
+             GIT_CONFIG_NOSYSTEM CC CXX AR {C,CXX,CPP,LD,MAKE}FLAGS CPATH {,LD_}LIBRARY_PATH PKG_CONFIG_PATH CMAKE_* \
+             SDKROOT DEVELOPER_DIR MISE_* ASDF_* JAVA_HOME JAVA_TOOL_OPTIONS {MAVEN,GRADLE}_OPTS DOTNET_ROOT \
+             GEM_{HOME,PATH} RBENV_* RUBYOPT",
+        ),
+        toolchains: "${SSL_CERT_FILE} ${SSL_CERT_DIR} ${NIX_SSL_CERT_FILE} ${CURL_CA_BUNDLE} ${GIT_SSL_CAINFO} \
+            ${LD_LIBRARY_PATH} ${LIBRARY_PATH} ${CPATH} ${PKG_CONFIG_PATH} ${JAVA_HOME} ${DOTNET_ROOT} ${GEM_HOME} \
+            ${GEM_PATH} ${RBENV_ROOT:-~/.rbenv} ~/.sdkman/candidates ${ASDF_DATA_DIR:-~/.asdf} ~/.tool-versions \
+            ${MISE_DATA_DIR:-${XDG_DATA_HOME:-~/.local/share}/mise} ~/.local/state/mise/trusted-configs",
+        settings: "~/.gitconfig ${XDG_CONFIG_HOME:-~/.config}/git/config ${XDG_CONFIG_HOME:-~/.config}/git/ignore \
+            ${XDG_CONFIG_HOME:-~/.config}/mise/config.toml",
+        caches: "${XDG_CACHE_HOME:-~/.cache} ~/.m2/repository ~/.gradle ~/.nuget/packages",
+        ..Needs::NONE
+    },
     manifests: &MANIFESTS,
     is_listing: |path, line| {
         static RECIPES: Patterns = Patterns::new("*.gradle *.gradle.kts mix.exs");

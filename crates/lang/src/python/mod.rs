@@ -11,6 +11,7 @@ mod mutation;
 mod packages;
 mod planting;
 mod pytest;
+mod suggestion;
 mod syntax;
 mod tooling;
 mod unittest;

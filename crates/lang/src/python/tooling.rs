@@ -7,8 +7,9 @@ use serde_json::Value;
 
 use super::{pytest, unittest};
 use crate::code::pattern;
+use crate::needs::{Needs, When};
 use crate::paths::{Patterns, file_name, join};
-use crate::tooling::{Lead, Manifest, Parts, Tooling};
+use crate::tooling::{Environment, Lead, Manifest, Parts, Tooling, Variables};
 
 pub static TOOLING: Tooling = Tooling {
     markers: &[
@@ -19,8 +20,31 @@ pub static TOOLING: Tooling = Tooling {
         ("noxfile.py", "Python", "nox"),
         ("pytest.ini", "Python", "python3 -m pytest"),
         ("setup.py", "Python", "python3 -m pytest"),
+        ("Pipfile", "Python", "pipenv run pytest"),
         ("manage.py", "Django", "python3 manage.py test"),
     ],
+    suggest: super::suggestion::suggest,
+    needs: Needs {
+        variables: Patterns::new(
+            "PYTHON* PYTEST_* PYENV_* PIP_* PIPX_* UV_* POETRY_* TOX_* CONDA_* VIRTUAL_ENV REQUESTS_CA_BUNDLE \
+             DJANGO_SETTINGS_MODULE",
+        ),
+        toolchains: "${PYENV_ROOT:-~/.pyenv} ${VIRTUAL_ENV} ${CONDA_PREFIX} ${PYTHONPATH} ${PYTHONHOME} \
+            ${PIP_CERT} ${PIP_FIND_LINKS} ${REQUESTS_CA_BUNDLE} ~/Library/Python \
+            ${UV_PYTHON_INSTALL_DIR:-${XDG_DATA_HOME:-~/.local/share}/uv/python} \
+            ${XDG_CACHE_HOME:-~/.cache}/pypoetry/virtualenvs ${XDG_DATA_HOME:-~/.local/share}/virtualenvs",
+        settings: "${PIP_CONFIG_FILE} ${XDG_CONFIG_HOME:-~/.config}/pip/pip.conf ~/.pip/pip.conf \
+            ${XDG_CONFIG_HOME:-~/.config}/uv/uv.toml ${XDG_CONFIG_HOME:-~/.config}/pypoetry/config.toml",
+        caches: "${UV_CACHE_DIR} ${PIP_CACHE_DIR}",
+        installed: "${VIRTUAL_ENV}",
+        // `uv run` would build the project again, for which it has to download a build backend.
+        sets: &[
+            (When::Offline, "UV_OFFLINE", "1"),
+            (When::Offline, "UV_NO_SYNC", "1"),
+            (When::With("uv.lock"), "UV_LINK_MODE", "copy"),
+        ],
+        ..Needs::NONE
+    },
     manifests: &MANIFESTS,
     is_listing: |path, line| {
         let listing =
@@ -31,17 +55,20 @@ pub static TOOLING: Tooling = Tooling {
     selects: true,
     hooks: &[("sitecustomize.py", include_str!("hooks/sitecustomize.py"))],
     steer: |variables, steering, _| {
-        let inherited = variables.0.remove("PYTHONPATH");
-        variables.set("PYTHONPATH", steering.hooks);
-        inherited.iter().for_each(|paths| variables.append("PYTHONPATH", ":", paths));
+        redirect(variables, steering.hooks);
         variables.0.remove("PYTHONPYCACHEPREFIX");
         variables.append("PYTEST_ADDOPTS", " ", pytest::NAME_ALL);
-        variables.append("TOX_OVERRIDE", ";", "testenv.pass_env+=PYTHONPATH");
     },
+    redirect,
     launcher,
     environments: &[
-        ("poetry", "poetry env info --path", "VIRTUAL_ENV"),
-        ("pipenv", "pipenv --venv", "VIRTUAL_ENV"),
+        Environment {
+            tool: "poetry",
+            marker: "poetry.lock",
+            query: "poetry env info --path",
+            variable: "VIRTUAL_ENV",
+        },
+        Environment { tool: "pipenv", marker: "Pipfile", query: "pipenv --venv", variable: "VIRTUAL_ENV" },
     ],
     launchers: Patterns::new("python* uv poetry pipenv"),
     testers: &["pytest", "unittest"],
@@ -65,6 +92,7 @@ pub static TOOLING: Tooling = Tooling {
         leads.collect()
     },
     installed_marks: &["pyvenv.cfg"],
+    interpreters: &["bin/python"],
     signposts: Patterns::new("*.pth *.egg-link __editable__*.py _editable_impl_*.py pyvenv.cfg"),
     caches: Patterns::new(
         "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox htmlcov .coverage .coverage.* \
@@ -75,6 +103,13 @@ pub static TOOLING: Tooling = Tooling {
     beside: &["__pycache__"],
     ..Tooling::NONE
 };
+
+fn redirect(variables: &mut Variables, hooks: &Path) {
+    let inherited = variables.0.remove("PYTHONPATH");
+    variables.set("PYTHONPATH", hooks);
+    inherited.iter().for_each(|paths| variables.append("PYTHONPATH", ":", paths));
+    variables.append("TOX_OVERRIDE", ";", "testenv.pass_env+=PYTHONPATH");
+}
 
 static CHECKERS: Patterns = Patterns::new("*test* *check* *lint* coverage ruff mypy flake8 black tox nox");
 

@@ -4,11 +4,33 @@ use std::path::Path;
 
 use super::{libtest, nextest};
 use crate::code::pattern;
+use crate::needs::{Needs, When};
 use crate::paths::{Patterns, file_name, folder_of};
+use crate::suggestion::Suggestion;
 use crate::tooling::{Manifest, Parts, Tooling};
 
 pub static TOOLING: Tooling = Tooling {
     markers: &[("Cargo.toml", "Cargo", "cargo test")],
+    suggest: |folder| {
+        // In a workspace whose root is a package too, cargo tests only that one.
+        let is_workspace = pattern!(r"(?m)^\s*\[workspace\]").is_match(&folder.read(folder.marker));
+        Suggestion::of(
+            if is_workspace { "cargo test --workspace" } else { folder.usual },
+            Some("cargo fetch"),
+        )
+    },
+    needs: Needs {
+        variables: Patterns::new("CARGO_* RUST* NEXTEST_*"),
+        toolchains: "${RUSTUP_HOME:-~/.rustup} ${CARGO_HOME:-~/.cargo}/bin ${CARGO_HTTP_CAINFO}",
+        homes: "${CARGO_HOME:-~/.cargo}",
+        settings: "${CARGO_HOME:-~/.cargo}/config.toml ${CARGO_HOME:-~/.cargo}/config",
+        caches: "${CARGO_HOME:-~/.cargo}/registry ${CARGO_HOME:-~/.cargo}/git",
+        locks: "${CARGO_HOME:-~/.cargo}/.package-cache ${CARGO_HOME:-~/.cargo}/.package-cache-mutate",
+        downloads: "${CARGO_HOME:-~/.cargo}/registry/index ${CARGO_HOME:-~/.cargo}/registry/cache \
+            ${CARGO_HOME:-~/.cargo}/git/db",
+        sets: &[(When::Offline, "CARGO_NET_OFFLINE", "true")],
+        ..Needs::NONE
+    },
     manifests: &MANIFESTS,
     runners: &[&nextest::RUNNER, &libtest::RUNNER],
     // Cargo goes by file times, so a build folder shared with the original reports a broken tree as passing.

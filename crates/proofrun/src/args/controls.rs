@@ -24,7 +24,7 @@ pub struct ControlArgs {
     pub strict: bool,
 }
 
-fn bar() -> impl TypedValueParser<Value = Bar> {
+pub fn bar() -> impl TypedValueParser<Value = Bar> {
     let levels = [
         (Bar::Loaded, "The command fails when a changed file is broken"),
         (Bar::Noticed, "In each file with changed functions, the tests notice a mutant of one"),

@@ -5,6 +5,7 @@ mod agents;
 mod controls;
 mod format;
 mod run;
+mod sandbox;
 mod verify;
 
 use clap::Args;
@@ -12,9 +13,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use proofrun_agents::Runtime;
 
 pub use self::agents::{AgentArgs, GoalArgs};
-pub use self::controls::ControlArgs;
+pub use self::controls::{ControlArgs, bar};
 pub use self::format::Format;
 pub use self::run::{RunArgs, key_and_value};
+pub use self::sandbox::SandboxArgs;
 pub use self::verify::{VerifyArgs, not_blank};
 
 #[derive(Args, Clone, Default)]

@@ -18,6 +18,12 @@ pub struct RunArgs {
     /// A command to run once in each new worktree, such as `npm ci`
     #[arg(long, value_name = "CMD", value_parser = not_blank)]
     pub setup_cmd: Option<String>,
+    /// A command to run after the agents' edits and before each check; what it writes is part of the change
+    #[arg(long, value_name = "CMD", value_parser = not_blank)]
+    pub prepare_cmd: Option<String>,
+    /// The flags whose values came from `setup`.
+    #[arg(skip)]
+    pub from_setup: Vec<String>,
     /// A command to run when the run starts waiting or ends
     #[arg(long, value_name = "CMD", value_parser = not_blank)]
     pub notify_cmd: Option<String>,
@@ -48,6 +54,7 @@ impl RunArgs {
                 .map(|command| Verify { command, timeout: self.verify.verify_timeout }),
             agent: self.agent_cmd.clone().or_else(|| env.get("PROOFRUN_AGENT_CMD").map(String::from)),
             setup: self.setup_cmd.clone(),
+            prepare: self.prepare_cmd.clone(),
             notify: self.notify_cmd.clone(),
         }
     }

@@ -6,7 +6,9 @@ use clap::Args;
 use proofrun_check::Verify;
 use proofrun_graph::parse_duration;
 
-#[derive(Args, Clone)]
+use super::sandbox::SandboxArgs;
+
+#[derive(Args, Clone, Default)]
 pub struct VerifyArgs {
     /// The command that builds and tests the project; proofrun runs it itself
     #[arg(long, value_name = "CMD", value_parser = not_blank)]
@@ -14,6 +16,11 @@ pub struct VerifyArgs {
     /// The longest that the verify command may take
     #[arg(long, value_name = "D", default_value = "30m", value_parser = parse_duration)]
     pub verify_timeout: Duration,
+    #[command(flatten)]
+    pub sandbox: SandboxArgs,
+    /// Whether the command is the one from `setup`.
+    #[arg(skip)]
+    pub is_saved: bool,
 }
 
 impl VerifyArgs {

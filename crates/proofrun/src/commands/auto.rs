@@ -16,7 +16,7 @@ use crate::context::Context;
 use crate::exit::{Code, Failure, Result, usage};
 use crate::launch::question::Question;
 use crate::launch::{self, Scratch, screens};
-use crate::terminal;
+use crate::{answers, terminal};
 
 const MOST_PLAN: u64 = 8 << 20;
 
@@ -72,8 +72,7 @@ impl FlowArgs {
     ) -> Result<Launch> {
         let auto = self.auto();
         let launch = launch::describe_goal(context, &self.goal, origin, goal, auto.graph(), question)?;
-        let verify = self.goal.agents.run.verify.verify_cmd.as_deref();
-        Ok(Launch { inputs: auto.inputs(goal, verify, launch::instructions(&context.cwd)?), ..launch })
+        Ok(Launch { inputs: auto.inputs(goal, launch::instructions(&context.cwd)?), ..launch })
     }
 
     /// Calls only the planner, and gives its steps.
@@ -91,7 +90,9 @@ impl FlowArgs {
     }
 }
 
-pub fn run(args: &AutoArgs, context: &Context) -> Result {
+pub fn run(mut args: AutoArgs, context: &mut Context) -> Result {
+    answers::fill_goal(&mut args.flow.goal, context)?;
+    let args = &args;
     let question = args.question(context)?;
     if question.record.answer.is_none() {
         return question.refuse(context, "auto");

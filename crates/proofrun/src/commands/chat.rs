@@ -15,7 +15,7 @@ use crate::context::Context;
 use crate::exit::{Code, Result, usage};
 use crate::launch::question::Question;
 use crate::launch::{self, screens};
-use crate::terminal;
+use crate::{answers, terminal};
 
 #[derive(Args)]
 pub struct ChatArgs {
@@ -34,7 +34,8 @@ struct Chat<'a> {
     plans: u32,
 }
 
-pub fn run(args: &ChatArgs, context: &Context) -> Result {
+pub fn run(mut args: ChatArgs, context: &mut Context) -> Result {
+    answers::fill_goal(&mut args.flow.goal, context)?;
     if context.shared.json {
         return Err(usage("chat has no --json; use `proofrun auto GOAL --json`"));
     }
@@ -77,6 +78,7 @@ impl Chat<'_> {
         turn.inputs.extend([("message".into(), said.into()), ("history".into(), history(&self.turns))]);
         let first = self.turns.is_empty() && self.question.tries_verify();
         let routed = launch::scratch(self.context, turn, &self.leg(), first)?;
+        self.launch.baseline.clone_from(&routed.held.run.launch.baseline);
         self.spend(routed.held.run.spend().known_usd);
         let attempt = routed
             .held
@@ -131,6 +133,7 @@ impl Chat<'_> {
             Launch { plan: Some(steps), planning: spent, build_evidence: Some(question.record), ..launch };
         let receipt = launch::start(self.context, launch, &self.leg(), false)?;
         self.spend(receipt.run.as_ref().map_or(0.0, |run| run.known_cost_usd - spent.known_usd));
+        self.launch.baseline = None;
         self.context.conclude(&receipt);
         Ok(format!("(A run for the goal \"{goal}\" ended. {})", receipt.headline))
     }

@@ -1,7 +1,7 @@
 //! `proofrun check`: judge a branch or a working tree, with no model.
 
 use clap::Args;
-use proofrun_check::{OPT_OUT_FLAG, Request};
+use proofrun_check::{OPT_OUT_FLAG, Owner, Request, Surroundings};
 use proofrun_git::Repo;
 use proofrun_receipt::{Actor, Next, Progress, name_of, typed_flags};
 
@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::exit::{Result, usage};
 use crate::launch::question::Question;
 use crate::revisions::{Base, base, commit, parent};
-use crate::terminal;
+use crate::{answers, launch, terminal};
 
 #[derive(Args)]
 pub struct CheckArgs {
@@ -35,7 +35,12 @@ pub struct CheckArgs {
     format: Format,
 }
 
-pub fn run(args: &CheckArgs, context: &Context) -> Result {
+pub fn run(mut args: CheckArgs, context: &mut Context) -> Result {
+    let (again, opted_out) = (args.retyped(), args.accept_no_build_evidence);
+    if let Some(saved) = answers::here(context, args.verify.verify_cmd.is_none() && !opted_out)? {
+        answers::fill_check(&mut args.verify, &mut args.controls, &saved, opted_out);
+    }
+    let context = &*context;
     let actor = context.actor();
     if args.approve.is_some() && actor == Actor::Agent {
         return Err(usage("an agent cannot approve a change; ask your person to type this command"));
@@ -50,12 +55,23 @@ pub fn run(args: &CheckArgs, context: &Context) -> Result {
     let head = working.as_ref().map_or_else(|| repo.tree_of(&head), |it| Ok(it.tree.clone()))?;
 
     let verify = args.verify.verify();
-    let question = Question::ask(context, Some(&repo), verify.is_some(), args.accept_no_build_evidence)?;
+    let confinement =
+        args.verify.sandbox.confinement()?.filter(|_| verify.is_some() || args.verify.sandbox.sandbox);
+    confinement.iter().try_for_each(|it| launch::probe(context, it))?;
+    let question = Question::ask(context, Some(&repo), &args.verify, opted_out)?;
     // Only the controls need the state folder; a static check also works where nothing is writable.
     if let (Err(failure), Some(_)) = (question.log(context, "check", "unanswered"), &verify) {
         return Err(failure);
     }
     let logs = tempfile::Builder::new().prefix("proofrun-check").tempdir()?;
+    let (cache, commands) = (context.home.join("cache"), Vec::from_iter(args.verify.verify_cmd.as_deref()));
+    let surroundings = Surroundings::of_checkout(&context.env, repo.root()).confined(
+        confinement.as_ref(),
+        &repo,
+        &commands,
+        Owner::Engine,
+        &cache,
+    )?;
     let mut checked = proofrun_check::check(&Request {
         repo: &repo,
         folder: &context.cwd,
@@ -64,7 +80,8 @@ pub fn run(args: &CheckArgs, context: &Context) -> Result {
         policy: &repo.tree_of(&tip)?,
         working: working.as_ref(),
         uncommitted: &Default::default(),
-        own_build: None,
+        surroundings: &surroundings,
+        adopts: false,
         build_evidence: Some(&question.record),
         verify: verify.as_ref(),
         options: &args.controls.options(),
@@ -74,7 +91,7 @@ pub fn run(args: &CheckArgs, context: &Context) -> Result {
         env: &context.env,
         stop_file: None,
         logs: logs.path(),
-        cache: &context.home.join("cache"),
+        cache: &cache,
         progress: &|activity| terminal::note(&proofrun_report::activity(activity)),
     })
     .map(|(checked, _)| proofrun_report::worded(checked))
@@ -89,7 +106,9 @@ pub fn run(args: &CheckArgs, context: &Context) -> Result {
         }
         _ => {}
     }
-    let next = Next::Recheck { again: args.retyped(), suggestion: question.suggestion(), parent };
+    let suggestion =
+        question.record.answer.is_none().then(|| question.suggestion(context)).transpose()?.flatten();
+    let next = Next::Recheck { again, suggestion: suggestion.map(|it| it.verify), parent };
     let receipt = proofrun_report::receipt(Progress::Complete, None, Some(question.record), checked, &next);
     Ok(context.conclude_as(args.format, &receipt))
 }
@@ -114,6 +133,6 @@ impl CheckArgs {
         ];
         let switches: String =
             switches.iter().filter(|(_, on)| *on).map(|(flag, _)| format!(" {flag}")).collect();
-        format!("proofrun check{valued}{switches}")
+        format!("proofrun check{valued}{switches}{}", self.verify.sandbox.retyped())
     }
 }

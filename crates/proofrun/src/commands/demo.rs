@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::Parser;
 use proofrun_agents::Runtime;
-use proofrun_check::Verify;
+use proofrun_check::{Surroundings, Verify};
 use proofrun_git::Git;
 use proofrun_process::Runner;
 use proofrun_receipt::{Receipt, Verdict, shell_word};
@@ -73,7 +73,8 @@ pub fn run(context: &Context) -> Result {
     let mut receipts = Vec::new();
     let probe = Verify { command: "python3 -c 'import unittest'".into(), timeout: Duration::from_secs(60) };
     let runner = Runner::new(&std::env::current_exe()?, scratch.path());
-    let has_python = probe.try_out(&runner, &context.env, scratch.path(), scratch.path(), &|_| {})?.passed();
+    let surroundings = Surroundings::of_checkout(&context.env, scratch.path());
+    let has_python = probe.try_out(&runner, &surroundings, scratch.path(), scratch.path())?.0.passed();
     for act in [HONEST, if has_python { UNASSERTED } else { BENT }] {
         let Act { name, introduction, goal, command, wanted } = act;
         print(&format!("\n{introduction}\n\n$ proofrun auto '{goal}' --verify-cmd '{command}'"));
@@ -92,7 +93,7 @@ pub fn run(context: &Context) -> Result {
         }
         receipts.push(receipt);
     }
-    print("\nNow in your own repository: proofrun auto 'GOAL' --verify-cmd 'YOUR TEST COMMAND'");
+    print("\nNow in your own repository: proofrun setup, and then proofrun auto 'GOAL'");
     if context.shared.json {
         terminal::json(&receipts);
     }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::context::Context;
 use crate::exit::{Code, Result};
 use crate::launch::runtimes::version;
-use crate::terminal;
+use crate::{answers, launch, terminal};
 
 /// The first git with `merge-tree --write-tree`.
 const OLDEST_GIT: [u32; 2] = [2, 38];
@@ -63,9 +63,16 @@ pub fn run(context: &Context) -> Result {
     let mut problems: Vec<_> =
         context.writable_home().err().map(|failure| failure.message).into_iter().collect();
     problems.extend(git.lt(OLDEST_GIT).then(|| "git is missing or too old".to_owned()));
+    let sandbox = launch::probe(context, &Default::default()).err().map(|failure| failure.message);
+    let setup = answers::at(&context.home, &context.cwd).unwrap_or_else(|failure| {
+        problems.push(failure.message);
+        None
+    });
+    problems.extend(sandbox.clone().filter(|_| setup.as_ref().is_some_and(|saved| saved.sandbox)));
     if context.shared.json {
         terminal::object(
-            serde_json::json!({"programs": programs, "state_folder": context.home, "problems": problems}),
+            serde_json::json!({"programs": programs, "state_folder": context.home, "problems": problems,
+                "sandbox": {"works": sandbox.is_none(), "reason": sandbox}, "setup": setup}),
         );
     } else {
         terminal::say(&format!("{:10}{:20}{:10}", "", "INSTALLED", "TESTED"));
@@ -77,6 +84,10 @@ pub fn run(context: &Context) -> Result {
             ));
         }
         terminal::say(&format!("\nState folder: {}", context.home.display()));
+        terminal::say(&format!("Sandbox: {}", sandbox.as_deref().unwrap_or("works")));
+        terminal::say(&setup.map_or("Setup: none here; make one with `proofrun setup`".into(), |it| {
+            format!("Setup:\n{}", it.lines())
+        }));
         problems.iter().for_each(|problem| terminal::say(&format!("Problem: {problem}")));
     }
     Ok(if problems.is_empty() { Code::Passed } else { Code::Failed })

@@ -6,6 +6,7 @@ mod check;
 mod completions;
 mod demo;
 mod doctor;
+mod hook;
 mod impact;
 mod init;
 mod lint;
@@ -14,6 +15,7 @@ mod resume;
 mod run;
 mod runs;
 mod serve;
+mod setup;
 mod show;
 mod start;
 mod stop;
@@ -40,6 +42,8 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Say once how this repository is tested, so that other commands need no flag
+    Setup(setup::SetupArgs),
     /// Plan the work for a goal, run it, and check the change
     Auto(auto::AutoArgs),
     /// Run a graph file
@@ -78,6 +82,8 @@ pub enum Command {
     Version,
     /// Judge a branch or the working tree; needs no model
     Check(check::CheckArgs),
+    /// Check an agent's work from its own hooks; the plugin installs them
+    Hook(hook::HookArgs),
     /// List the callers, tests and tools that reach each changed function; runs nothing
     Impact(impact::ImpactArgs),
     /// List the tools and grants in a folder; runs nothing
@@ -88,12 +94,14 @@ pub fn definition() -> clap::Command {
     help::with_examples(Cli::command())
 }
 
-pub fn dispatch(command: Command, context: &Context) -> Result {
+pub fn dispatch(command: Command, context: &mut Context) -> Result {
     match command {
-        Command::Auto(args) => auto::run(&args, context),
-        Command::Run(args) => run::run(&args, context),
-        Command::Start(args) => start::run(&args, context),
-        Command::Chat(args) => chat::run(&args, context),
+        Command::Setup(args) => setup::run(&args, context),
+        Command::Hook(args) => Ok(hook::run(&args, context)),
+        Command::Auto(args) => auto::run(args, context),
+        Command::Run(args) => run::run(args, context),
+        Command::Start(args) => start::run(args, context),
+        Command::Chat(args) => chat::run(args, context),
         Command::Resume(args) => resume::run(&args, context),
         Command::Stop(args) => stop::run(&args, context),
         Command::Undo(args) => undo::run(&args, context),
@@ -111,7 +119,7 @@ pub fn dispatch(command: Command, context: &Context) -> Result {
             terminal::say(concat!("proofrun ", env!("CARGO_PKG_VERSION")));
             Ok(Code::Passed)
         }
-        Command::Check(args) => check::run(&args, context),
+        Command::Check(args) => check::run(args, context),
         Command::Impact(args) => impact::run(&args, context),
         Command::Tools(args) => tools::run(&args, context),
     }

@@ -6,15 +6,15 @@ use clap::{ArgGroup, Args};
 use proofrun_agents::Runtime;
 use proofrun_engine::{Held, Leg, RunDir};
 use proofrun_graph::{Kind, suggest};
-use proofrun_receipt::{Actor, Status, WaitKind, list, typed_flags};
+use proofrun_receipt::{Actor, Confinement, Status, WaitKind, list, typed_flags};
 use proofrun_report::receipt_of;
 use proofrun_run::{Answer, Commands, Run};
 
-use crate::args::RunArgs;
+use crate::args::{RunArgs, SandboxArgs};
 use crate::context::Context;
 use crate::exit::{Result, usage};
 use crate::launch::{self, runtimes};
-use crate::terminal;
+use crate::{answers, terminal};
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("answer").args(["approve", "reject"]))]
@@ -94,16 +94,34 @@ impl ResumeArgs {
     }
 
     /// The commands of this leg. Only a graph file's run may fall back on those that it stored.
-    fn commands(&self, state: &Run, context: &Context) -> Commands {
-        let given = self.rest.commands(&context.env);
-        let stored =
-            if state.launch.is_planned() { Commands::default() } else { state.launch.commands.clone() };
-        Commands {
-            verify: given.verify.or(stored.verify),
-            agent: self.rest.agent_cmd.clone().or(stored.agent).or(given.agent),
-            setup: given.setup.or(stored.setup),
-            notify: given.notify.or(stored.notify),
+    fn commands(&self, state: &Run, context: &Context) -> Result<Commands> {
+        let (launch, mut filled) = (&state.launch, self.rest.clone());
+        if let Some(saved) = answers::at(&context.home, &state.site.folder)? {
+            // A run that began without a command is not given one behind the person's back.
+            answers::fill_run(&mut filled, &saved, &context.env, launch.commands.verify.is_none());
         }
+        let (given, saved) = (self.rest.commands(&context.env), filled.commands(&context.env));
+        let stored = if launch.is_planned() { Commands::default() } else { launch.commands.clone() };
+        Ok(Commands {
+            verify: given.verify.or(stored.verify).or(saved.verify),
+            agent: self.rest.agent_cmd.clone().or(stored.agent).or(saved.agent),
+            setup: given.setup.or(stored.setup).or(saved.setup),
+            prepare: given.prepare.or(stored.prepare).or(saved.prepare),
+            notify: given.notify.or(stored.notify).or(saved.notify),
+        })
+    }
+
+    /// A run stays in the sandbox that it began in. What `setup` has let in since is let in too.
+    fn confinement(&self, state: &Run, context: &Context) -> Result<Option<Confinement>> {
+        let saved = answers::at(&context.home, &state.site.folder)?.and_then(|saved| saved.confinement());
+        let usual = state.launch.sandbox.clone().map(|own| {
+            let saved = saved.unwrap_or_default();
+            Confinement {
+                network: own.network || saved.network,
+                pass_env: [own.pass_env, saved.pass_env].concat(),
+            }
+        });
+        SandboxArgs { usual, ..self.rest.verify.sandbox.clone() }.confinement()
     }
 }
 
@@ -131,11 +149,13 @@ fn go_on(args: &ResumeArgs, context: &Context, mut held: Held, answer: Option<An
     {
         return Err(usage(format!("this run uses {own}, and cannot go on with {named}")));
     }
-    let host = launch::host(context, args.commands(state, context))?;
+    let host = launch::host(context, args.commands(state, context)?, args.confinement(state, context)?)?;
     let leg = Leg { answer, retry_failed: args.retry_failed, ..args.rest.leg() };
     let ahead = leg.preview(state, &host);
-    if ahead.needs_verify() && host.commands.verify.is_none() {
-        let line = state.resume_line(&args.retyped());
+    if ahead.needs_verify() && host.commands.verify.is_none()
+        || ahead.needs_prepare() && host.commands.prepare.is_none()
+    {
+        let line = state.whole_resume_line(&args.retyped());
         return Err(usage(format!(
             "the check has still to run, and a run's folder supplies no command; type it again: {line}"
         )));

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use proofrun_agents::Runtime;
-use proofrun_graph::flows::{append_checks, bind_inputs, join_lanes};
+use proofrun_graph::flows::{append_checks, append_lenient_checks, bind_inputs, join_lanes};
 use proofrun_graph::{Edges, Graph, Kind, Node, PermissionMode};
 use proofrun_receipt::name_of;
 use proofrun_run::{Launch, Origin};
@@ -13,7 +13,7 @@ use super::lint;
 use crate::args::{AgentArgs, key_and_value};
 use crate::context::Context;
 use crate::exit::{Code, Result, usage};
-use crate::{launch, terminal};
+use crate::{answers, launch, terminal};
 
 #[derive(Args)]
 pub struct GraphArgs {
@@ -32,7 +32,10 @@ pub struct GraphArgs {
     agents: AgentArgs,
 }
 
-pub fn run(args: &GraphArgs, context: &Context) -> Result {
+pub fn run(mut args: GraphArgs, context: &mut Context) -> Result {
+    if let Some(saved) = answers::here(context, false)? {
+        answers::fill_launch(&mut args.agents, &saved, context, false)?;
+    }
     let loaded = lint::load(&args.graph);
     loaded.diagnostics.iter().for_each(|diagnostic| terminal::note(&diagnostic.to_string()));
     let mut graph = loaded
@@ -42,7 +45,9 @@ pub fn run(args: &GraphArgs, context: &Context) -> Result {
     graph.continue_on_fail |= args.continue_on_fail;
     let verify = args.agents.run.verify.verify_cmd.as_deref();
     join_lanes(&mut graph);
-    if verify.is_some() {
+    if args.agents.run.verify.is_saved {
+        append_lenient_checks(&mut graph);
+    } else if verify.is_some() {
         append_checks(&mut graph);
     }
     if args.dry_run {

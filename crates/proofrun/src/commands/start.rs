@@ -12,7 +12,7 @@ use crate::args::{GoalArgs, not_blank};
 use crate::context::Context;
 use crate::exit::{Result, usage};
 use crate::launch::question::Question;
-use crate::{launch, terminal};
+use crate::{answers, launch, terminal};
 
 #[derive(Args)]
 pub struct StartArgs {
@@ -53,7 +53,8 @@ enum Delivery {
     Pr,
 }
 
-pub fn run(args: &StartArgs, context: &Context) -> Result {
+pub fn run(mut args: StartArgs, context: &mut Context) -> Result {
+    answers::fill_goal(&mut args.rest, context)?;
     let question = Question::for_goal(context, &args.rest)?;
     if question.record.answer.is_none() {
         return question.refuse(context, "start");

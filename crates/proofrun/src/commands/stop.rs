@@ -37,7 +37,7 @@ pub fn run(args: &StopArgs, context: &Context) -> Result {
     };
     let mut receipt = receipt_of(held.run.account(false));
     if receipt.run.as_ref().is_some_and(|run| run.status == Status::Abandoned) {
-        let host = launch::host(context, Commands::default())?;
+        let host = launch::host(context, Commands::default(), None)?;
         receipt = launch::drive(context, &mut held, &Leg { stop: true, ..Leg::default() }, &host, false)?;
     }
     if context.shared.json {

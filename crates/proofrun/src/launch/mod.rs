@@ -10,9 +10,10 @@ use std::sync::Arc;
 
 use proofrun_agents::Runtime;
 use proofrun_engine::{Held, Host, Leg, Prelude, Store, begin};
+use proofrun_git::Repo;
 use proofrun_graph::Graph;
 use proofrun_process::{Runner, create_private_dir, interruption};
-use proofrun_receipt::Receipt;
+use proofrun_receipt::{Confinement, Receipt};
 use proofrun_run::{Commands, Launch, Origin};
 use tempfile::TempDir;
 
@@ -25,11 +26,19 @@ use crate::exit::{Failure, Result, usage};
 use crate::progress::Progress;
 use crate::terminal;
 
-pub fn host(context: &Context, commands: Commands) -> Result<Arc<Host>> {
+/// Fails as bad usage where the sandbox cannot be had. Nothing falls back.
+pub fn probe(context: &Context, confinement: &Confinement) -> Result<()> {
+    let root = Repo::discover(&context.cwd)?.map_or(context.cwd.clone(), |repo| repo.root().to_owned());
+    proofrun_check::probe(&context.env, &context.runner, confinement, &root).map_err(usage)
+}
+
+pub fn host(context: &Context, commands: Commands, confinement: Option<Confinement>) -> Result<Arc<Host>> {
+    confinement.iter().try_for_each(|it| probe(context, it))?;
     Ok(Arc::new(Host {
         runner: Runner::new(&std::env::current_exe()?, &context.home),
         env: context.env.clone(),
         commands,
+        confinement,
         cache: context.home.join("cache"),
     }))
 }
@@ -52,6 +61,8 @@ pub fn describe(
         saved_login: args.saved_login,
         budget_usd: args.run.budget_usd,
         commands: args.run.commands(&context.env),
+        from_setup: args.run.from_setup.clone(),
+        sandbox: args.run.verify.sandbox.confinement()?,
         check: serde_json::from_value(serde_json::to_value(args.controls.options())?)?,
         ..Launch::default()
     };
@@ -92,7 +103,7 @@ pub fn describe_goal(
 /// Makes the run and drives its first leg.
 pub fn start(context: &Context, launch: Launch, leg: &Leg, try_verify: bool) -> Result<Receipt> {
     context.writable_home()?;
-    let host = host(context, launch.commands.clone())?;
+    let host = host(context, launch.commands.clone(), launch.sandbox.clone())?;
     let mut held = make(context, &context.store(), launch, &host, Prelude { snapshots: true, try_verify })?;
     terminal::note(&screens::launch(&held.run.launch, &context.env));
     drive(context, &mut held, leg, &host, true)
@@ -116,7 +127,7 @@ pub fn scratch(context: &Context, launch: Launch, leg: &Leg, try_verify: bool) -
     let parent = context.writable_home()?.join("scratch");
     create_private_dir(&parent)?;
     let folder = tempfile::tempdir_in(parent)?;
-    let host = host(context, Commands { notify: None, ..launch.commands.clone() })?;
+    let host = host(context, Commands { notify: None, ..launch.commands.clone() }, launch.sandbox.clone())?;
     let mut held =
         make(context, &Store::new(folder.path()), launch, &host, Prelude { snapshots: false, try_verify })?;
     let receipt = drive(context, &mut held, leg, &host, false)?;

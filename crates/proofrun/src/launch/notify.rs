@@ -5,7 +5,7 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use proofrun_engine::{Host, Update};
-use proofrun_process::{Access, Exit, Job, Network, Writes};
+use proofrun_process::{Access, Exit, Job};
 use proofrun_receipt::{Status, clip, name_of};
 use proofrun_report::receipt_of;
 use proofrun_run::{Event, Run};
@@ -54,7 +54,7 @@ impl Notifier {
         let (host, command, cwd) = (Arc::clone(&self.host), command.clone(), state.site.folder.clone());
         self.under_way.push(std::thread::spawn(move || {
             let exit = tempfile::tempdir().and_then(|folder| {
-                let access = Access::without_secrets(&host.env, Writes::Anywhere, Network::Open);
+                let access = Access::without_secrets(&host.env);
                 let mut job = Job::new(folder.path(), host.env.shell(&command), &cwd, TIMEOUT, access);
                 details
                     .iter()

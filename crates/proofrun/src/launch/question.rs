@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{BufReader, Write};
 
-use proofrun_check::{OPT_OUT_FLAG, Signal};
+use proofrun_check::{OPT_OUT_FLAG, Signal, Suggestion};
 use proofrun_git::Repo;
 use proofrun_receipt::{Answer, BuildEvidence, Checked, Next, Progress, SCHEMA, name_of, shell_word};
 use serde_json::{Value, json};
 
+use crate::args::{GoalArgs, VerifyArgs};
 use crate::context::Context;
 use crate::exit::{Code, Result, usage};
 use crate::terminal;
@@ -23,26 +24,25 @@ pub struct Question {
 }
 
 impl Question {
-    pub fn ask(context: &Context, repo: Option<&Repo>, command_given: bool, opted_out: bool) -> Result<Self> {
+    pub fn ask(context: &Context, repo: Option<&Repo>, verify: &VerifyArgs, opted_out: bool) -> Result<Self> {
         let signals = proofrun_check::signals(repo, &context.cwd)?;
-        let answer = proofrun_check::answer(command_given, opted_out, &signals);
+        let answer = proofrun_check::answer(verify.verify_cmd.is_some(), opted_out, &signals);
         let record = BuildEvidence {
             answer,
-            declared_by: (answer == Some(Answer::Declared)).then(|| OPT_OUT_FLAG.to_owned()),
+            declared_by: (answer == Some(Answer::Declared))
+                .then_some(OPT_OUT_FLAG)
+                .or(verify.is_saved.then_some("setup"))
+                .map(String::from),
+            sandbox: verify.sandbox.confinement()?.is_some(),
             signals: signals.iter().map(|signal| signal.path.clone()).collect(),
             actor: context.actor(),
         };
         Ok(Self { signals, record })
     }
 
-    pub fn for_goal(context: &Context, args: &crate::args::GoalArgs) -> Result<Self> {
+    pub fn for_goal(context: &Context, args: &GoalArgs) -> Result<Self> {
         let repo = Repo::discover(&context.cwd).map_err(usage)?;
-        Self::ask(
-            context,
-            repo.as_ref(),
-            args.agents.run.verify.verify_cmd.is_some(),
-            args.accept_no_build_evidence,
-        )
+        Self::ask(context, repo.as_ref(), &args.agents.run.verify, args.accept_no_build_evidence)
     }
 
     /// Whether the verify command gets a try before anything is spent. Where there is no build yet,
@@ -51,8 +51,8 @@ impl Question {
         self.record.answer == Some(Answer::Attached) && !self.signals.is_empty()
     }
 
-    pub fn suggestion(&self) -> Option<String> {
-        self.signals.first().map(|signal| signal.suggestion.to_owned())
+    pub fn suggestion(&self, context: &Context) -> Result<Option<Suggestion>> {
+        Ok(proofrun_check::suggestion(Repo::discover(&context.cwd)?.as_ref(), &context.cwd, &self.signals)?)
     }
 
     /// Adds this launch to the log. `unanswered` is its name there if it has no answer.
@@ -69,13 +69,14 @@ impl Question {
     /// Prints the refusal. It is an answer and not an error, so it goes to stdout.
     pub fn refuse(&self, context: &Context, command: &str) -> Result {
         self.log(context, command, "refused")?;
+        let suggestion = self.suggestion(context)?.map(|it| it.verify);
         if context.shared.json {
-            let (record, next) = (Some(self.record.clone()), Next::Choose { suggestion: self.suggestion() });
+            let (record, next) = (Some(self.record.clone()), Next::Choose { suggestion });
             let receipt =
                 proofrun_report::receipt(Progress::Refused, None, record, Checked::default(), &next);
             return Ok(context.conclude(&receipt));
         }
-        let guess = shell_word(self.signals.first().map_or("CMD", |signal| signal.suggestion));
+        let guess = shell_word(suggestion.as_deref().unwrap_or("CMD"));
         let named = self.signals.iter().take(MOST_NAMED);
         let mut markers: String =
             named.map(|s| format!("  {} ({})\n", s.path.replace('\n', " "), s.ecosystem)).collect();
@@ -83,15 +84,18 @@ impl Question {
             markers += &format!("  and {} more\n", self.signals.len() - MOST_NAMED);
         }
         let caveat = match &self.signals[..] {
-            [only] if !context.cwd.join(only.path.rsplit('/').next().unwrap_or_default()).exists() => {
-                "That command is for the marker's own folder; give yours."
+            _ if suggestion.is_none() => {
+                "None of them names a way to run tests; give the one that you trust."
             }
             [_] => "That command is a suggestion; give the one that you trust.",
             _ => "With several markers that command is only a guess; give the one that you trust.",
         };
         terminal::say(&format!(
             "This project has a build, and no command was given to check the change with it:\n\n{markers}\n\
-             Run it again with one of these:\n\n  \
+             To answer once for this repository, type:\n\n  \
+             proofrun setup\n      \
+             It asks for the command, tries it, and keeps it for every later run and check.\n\n\
+             Or run it again with one of these:\n\n  \
              --verify-cmd {guess}\n      \
              proofrun runs the command itself, sends failures back to be repaired, and rests the\n      \
              verdict on the result. {caveat}\n\n  \

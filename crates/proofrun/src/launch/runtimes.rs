@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use proofrun_agents::{CLIS, Runtime};
-use proofrun_process::{Access, Exit, Job, Network, Writes, head};
+use proofrun_process::{Access, Exit, Job, head};
 use proofrun_run::{Commands, Launch};
 
 use crate::args::RunArgs;
@@ -17,7 +17,7 @@ pub fn version(context: &Context, program: &str) -> Result<Option<String>> {
     let folder = tempfile::Builder::new().prefix("proofrun-version").tempdir()?;
     let argv = vec![path.to_string_lossy().into_owned(), "--version".into()];
     // In an empty folder, so that no project's configuration is loaded.
-    let access = Access::without_secrets(&context.env, Writes::Within(Vec::new()), Network::Closed);
+    let access = Access::without_secrets(&context.env);
     let mut job = Job::new(folder.path(), argv, folder.path(), Duration::from_secs(15), access);
     job.separate_stderr = true;
     Ok(match context.runner.run(&job)?.exit {

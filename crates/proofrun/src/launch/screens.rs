@@ -11,6 +11,10 @@ use proofrun_run::{Launch, Origin};
 pub fn launch(launch: &Launch, env: &Env) -> String {
     let mut lines = vec![format!("Run {}", launch.id)];
     lines.extend(billing(launch, env));
+    lines.extend(launch.baseline.iter().filter(|it| !it.passed).map(|it| match &it.failing[..] {
+        [] => "A red start: the command fails before any work is done".into(),
+        tests => format!("A red start: before any work is done, the command fails in {}", list(tests, 5)),
+    }));
     if let Some(plan) = launch.plan.as_ref().filter(|_| launch.origin == Origin::Auto) {
         lines.push(self::plan(launch, plan.iter()));
     } else if launch.origin == Origin::Start {
@@ -66,11 +70,14 @@ pub fn plan<'a>(launch: &Launch, steps: impl Iterator<Item = &'a Node>) -> Strin
             "Your --agent-cmd does the work, and proofrun cannot confine it.".into()
         }
         Some(Ok(Runtime::Cli(Adapter { ceiling: Some(ceiling), .. }))) => (*ceiling).into(),
-        _ if extra.is_empty() => "The agents edit only inside the repository and run no command; \
-                                  to let them run tests, add --allow-tool 'Bash(COMMAND)'."
-            .into(),
+        _ if extra.is_empty() && launch.sandbox.is_some() => {
+            "The agents edit only inside the repository, and run commands only in the sandbox.".into()
+        }
+        _ if extra.is_empty() => {
+            "The agents edit only inside the repository and run no command; to let them run tests, add --sandbox.".into()
+        }
         _ => format!(
-            "The agents edit inside the repository, and by --allow-tool may use {}.",
+            "The agents edit inside the repository, and by --allow-tool may use {}, outside any sandbox.",
             list(&Vec::from_iter(extra), 20)
         ),
     };
@@ -94,7 +101,12 @@ fn evidence(launch: &Launch) -> String {
     let signals = launch.build_evidence.as_ref().map_or(&[][..], |record| &record.signals);
     match (&launch.commands.verify, signals) {
         (Some(verify), _) => {
-            format!("proofrun will then run `{}` itself, and the verdict rests on that.", verify.command)
+            let first = launch.commands.prepare.as_ref().map_or(String::new(), |it| format!("`{it}` and "));
+            let place = if launch.sandbox.is_some() { ", in the sandbox" } else { "" };
+            format!(
+                "proofrun will then run {first}`{}` itself{place}, and the verdict rests on that.",
+                verify.command
+            )
         }
         (None, []) => "No build was found, so nothing will run to check the work.".into(),
         (None, _) => {

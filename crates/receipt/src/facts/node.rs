@@ -24,10 +24,14 @@ pub enum Setback {
     },
     /// A check's verify command failed.
     Unverified(CommandRun),
-    /// What a retry or a loop is shown of a command that failed: why, and the end of its output.
+    /// What a retry or a loop is shown of a command that failed: why, and some of its output.
     WithOutput(Box<Self>, String),
     /// A check has items for a person to look at.
     Open(Box<Checked>),
+    /// What an agent is shown of those that more work can close.
+    Unfinished(Box<Checked>),
+    /// A repair for them went wrong in this way.
+    TakenBack(Box<Self>),
     KeepersDied,
     /// A later release recorded an ending that this one does not know.
     Unknown,

@@ -52,6 +52,8 @@ pub enum Doubt {
     NoChange,
     BuildAppeared(Vec<String>),
     IgnoredEdit,
+    /// The change makes the command write this file, which the change does not hold that way.
+    CommandWrote,
     /// Somebody other than the command edited the file while the check ran.
     EditedMeanwhile,
     NoControls,

@@ -5,6 +5,7 @@ pub(crate) mod mutants;
 mod node;
 mod run;
 mod surface;
+mod tasks;
 mod trials;
 mod unfinished;
 

@@ -4,6 +4,7 @@ use proofrun_receipt::node::{Activity, AgentFault, Delivery, Lapse, Objection, O
 use proofrun_receipt::trials::Control;
 use proofrun_receipt::{clip, count, list};
 
+use super::tasks;
 use crate::brief::open_items;
 use crate::words::ending;
 
@@ -26,8 +27,10 @@ pub fn reason(setback: impl Into<Setback>) -> String {
             format!("the output of {} does not match `{pattern}`{}", named(&command), after_colon(last, 200))
         }
         Setback::Unverified(run) => ending(&run),
-        Setback::WithOutput(why, output) => format!("{}. The end of its output:\n\n{output}", reason(*why)),
+        Setback::WithOutput(why, output) => format!("{}. From its output:\n\n{output}", reason(*why)),
         Setback::Open(checked) => open_items(&checked),
+        Setback::Unfinished(checked) => tasks::unfinished(&checked),
+        Setback::TakenBack(why) => format!("a repair for gaps was taken back: {}", reason(*why)),
         Setback::KeepersDied => "its attempts keep dying with their keeper".into(),
         Setback::Unknown => "it ended in a way that only a later proofrun knows; upgrade to go on".into(),
         Setback::Blocked => "a finding blocks the change".into(),

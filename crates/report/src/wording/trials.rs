@@ -72,6 +72,9 @@ fn ending(output: &str) -> String {
 
 fn doubt(why: Doubt) -> String {
     match why {
+        Doubt::CommandWrote => {
+            "the command writes this file, so the tree that passed is not the one that would ship".into()
+        }
         Doubt::NoCommand => "no verify command was given".into(),
         Doubt::CommandFailed => "the verify command failed".into(),
         Doubt::NoChange => "no file differs from the base".into(),

@@ -1,9 +1,9 @@
-"""What a trial asks of Python, which imports this module after it has read every .pth file.
+"""What a trial or a worktree asks of Python, which imports this module after it has read every .pth file.
 
 An editable install must import from the copy, and not from the original. Both kinds are in place by
 now: folders on sys.path, and finders on sys.meta_path.
 
-Each runner's hook is a module beside this one. It is loaded when its runner is imported.
+Each runner's hook is a module beside this one. In a trial, it is loaded when its runner is imported.
 """
 
 import importlib.machinery
@@ -17,7 +17,7 @@ HERE = os.path.dirname(__file__)
 with open(os.path.join(HERE, "trial.json"), encoding="utf-8") as source:
     # Importing json would be visible to the tests, and cost every process its time.
     TRIAL: "dict[str, Any]" = eval(source.read(), {"true": True, "false": False})
-ORIGINAL, COPY = str(TRIAL["original"]), str(TRIAL["root"])
+COPY = str(TRIAL["root"])
 # Set by a runner, so that the programs which its tests start are left alone.
 INSIDE = "PROOFRUN_IN_TEST"
 LINTERS = "autoflake bandit basedpyright black codespell flake8 isort pycodestyle pydocstyle pyflakes pylint \
@@ -28,8 +28,9 @@ HOOKS = {"_pytest": "proofrun_pytest", "unittest.main": "proofrun_unittest"}
 
 def moved(path: str) -> str:
     real = os.path.realpath(path) + os.sep
-    if real.startswith(ORIGINAL + os.sep) and not real.startswith(COPY + os.sep):
-        return os.path.normpath(COPY + real[len(ORIGINAL):])
+    for original in TRIAL["originals"]:
+        if real.startswith(original + os.sep) and not real.startswith(COPY + os.sep):
+            return os.path.normpath(COPY + real[len(original):])
     return path
 
 
@@ -91,14 +92,15 @@ def lift() -> None:
         sys.argv.append("--fail-under=0")
 
 
-sys.modules["proofrun_trial"] = sys.modules[__name__]
 sys.path[:] = [moved(entry) for entry in sys.path if entry != HERE]
 sys.meta_path[:] = [
     Redirected(finder) if "editable" in getattr(finder, "__module__", "") else finder for finder in sys.meta_path
 ]
-sys.meta_path.insert(0, Loader)
-if TRIAL["lift"] and INSIDE not in os.environ:
-    lift()
+if "records" in TRIAL:
+    sys.modules["proofrun_trial"] = sys.modules[__name__]
+    sys.meta_path.insert(0, Loader)
+    if TRIAL["lift"] and INSIDE not in os.environ:
+        lift()
 
 # This module hides any other of its name, so that one is run in turn.
 hidden = importlib.machinery.PathFinder.find_spec("sitecustomize")

@@ -1,7 +1,8 @@
-//! Copies ignored files into the scratch copy, and keeps them in step.
+//! Copies ignored files into a scratch copy or a worktree, and keeps them in step.
 //!
 //! They are copied and never linked: runners write among installed packages, and a
-//! workspace's links would lead back to the original sources.
+//! workspace's links would lead back to the original sources. `fs::copy` clones a file where its file
+//! system can.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File, Metadata};
@@ -14,8 +15,8 @@ use proofrun_lang::toolings;
 use proofrun_process::remove;
 
 use super::relocate::Relocation;
+use crate::error::{Error, Result};
 use crate::ignored::Kind;
-use crate::request::{Error, Result};
 
 /// The most that is copied of ignored files which are not installed packages.
 const ALLOWANCE: u64 = 2 << 30;
@@ -35,6 +36,20 @@ pub struct Mirror<'a> {
 impl<'a> Mirror<'a> {
     pub fn new(relocation: &'a Relocation, with_dependencies: bool, stop_file: Option<&'a Path>) -> Self {
         Self { left_out: Vec::new(), relocation, with_dependencies, stop_file, allowance: ALLOWANCE }
+    }
+
+    /// Copies `path`, unless the other tree has something there already.
+    pub fn add(&mut self, path: &str, installed: bool) -> Result<()> {
+        match (
+            self.relocation.to.join(path).symlink_metadata(),
+            fs::read_dir(self.relocation.from.join(path)),
+        ) {
+            (Err(_), _) => self.copy(path, installed),
+            (Ok(present), Ok(mut entries)) if present.is_dir() => entries.try_for_each(|entry| {
+                self.add(&format!("{path}/{}", entry?.file_name().to_string_lossy()), installed)
+            }),
+            (Ok(_), _) => Ok(()),
+        }
     }
 
     /// Makes `path` in the copy equal to the original. `installed` says that it is a dependency.

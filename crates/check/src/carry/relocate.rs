@@ -1,4 +1,4 @@
-//! Turns what points at the person's tree towards the scratch copy.
+//! Turns what points at the person's tree towards a scratch copy or a worktree.
 
 use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};

@@ -1,13 +1,15 @@
-//! Keeping the build of a worktree apart from that of every other tree.
+//! Keeping the build of a tree apart from that of every other.
 
 use std::path::Path;
 
+use proofrun_lang::tooling::Variables;
 use proofrun_lang::toolings;
-use proofrun_process::{Env, Job, head};
+use proofrun_process::{Env, head};
 
-/// Where the person's settings send every tree's build to one folder, sends that of `job` to `own`.
-/// `root` is the top of its worktree.
-pub fn keep_build_apart(job: &mut Job, env: &Env, root: &Path, own: &Path) {
+/// Where the person's settings send every tree's build to one folder, sends that of `root` to `own`.
+/// Says whether they do.
+pub fn keep_build_apart(variables: &mut Variables, env: &Env, root: &Path, own: &Path) -> bool {
+    let mut is_shared = false;
     for sharing in toolings().filter_map(|tooling| tooling.sharing.as_ref()) {
         let leads_out = |folder: &str| folder.starts_with('/') || folder.contains("..");
         let above = root.ancestors().skip(1).chain(env.get("HOME").map(Path::new));
@@ -17,7 +19,9 @@ pub fn keep_build_apart(job: &mut Job, env: &Env, root: &Path, own: &Path) {
         if sharing.variables.iter().filter_map(|name| env.get(name)).any(leads_out)
             || settings.any(|text| (sharing.names_a_folder)(&text))
         {
-            sharing.variables.iter().for_each(|name| job.set(*name, own.to_string_lossy()));
+            sharing.variables.iter().for_each(|name| variables.set(name, own));
+            is_shared = true;
         }
     }
+    is_shared
 }

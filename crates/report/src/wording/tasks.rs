@@ -1,0 +1,36 @@
+//! What a check left open, as work for an agent.
+
+use proofrun_receipt::{Checked, count, name_of};
+
+use super::mutants;
+
+const MOST: usize = 30;
+
+/// Its first line stands by itself, for a line of progress.
+pub fn unfinished(checked: &Checked) -> String {
+    let findings = checked.findings.iter().filter(|finding| finding.needs_review()).map(|finding| {
+        let place = finding.source_ref.as_ref().map_or(String::new(), |place| format!("{place}: "));
+        format!("- {place}{} [{}]\n", finding.message, finding.rule)
+    });
+    let gaps = checked.closable_gaps().map(|gap| {
+        let place = gap.source_ref.as_ref().map_or_else(|| gap.subject.clone(), ToString::to_string);
+        format!(
+            "- {place}: {} [{}]\n",
+            gap.detail.as_deref().unwrap_or("nothing checks it"),
+            name_of(&gap.reason)
+        )
+    });
+    let open = Vec::from_iter(findings.chain(gaps));
+    let mut text = format!("The command passes, with {} left open\n\n", count(open.len(), "thing"));
+    text.extend(open.into_iter().take(MOST));
+    let survivors = checked.evidence.as_ref().map_or(&[][..], |evidence| &evidence.survivors);
+    if !survivors.is_empty() {
+        text += "\nEach of these wrong versions of the code was tried, and the tests still passed:\n\n";
+        let line = |it| format!("{}  ({})\n", mutants::edit(it), mutants::hint(it));
+        text.extend(survivors.iter().take(MOST).map(|it| format!("- {}  {}", it.source_ref, line(it))));
+        text += "\nAdd or strengthen tests so that they would fail, by asserting what the code should do. If a version \
+                 behaves just like the original, leave it and say so.\n";
+    }
+    text + "\nKeep the behaviour that the goal asks for. What no test or finishing touch can close, leave as it is and \
+            name in a caveat: a person will look at it.\n"
+}
