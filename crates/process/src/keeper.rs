@@ -122,7 +122,7 @@ impl Keeper {
             return Ok(Exit::Stopped);
         }
         let argv = match &job.access {
-            Access::Within(sandbox) if job.cwd.is_dir() => sandbox.wrap(job)?,
+            Access::Within(sandbox) if job.cwd.is_dir() => sandbox.wrap(&job.argv, &job.cwd, &job.folder)?,
             Access::Within(_) => return Ok(no_folder(job)),
             Access::Without(_) => job.argv.clone(),
         };

@@ -9,6 +9,7 @@ use proofrun_receipt::{
     Actor, Basis, Checked, CommandRun, Finding, NodeState, Rule, SCHEMA, Status, Verdict, WaitKind, verdict,
 };
 
+use crate::launch::Origin;
 use crate::node::Phase;
 use crate::{
     Answer, Call, Damage, Decision, Ending, Event, Failure, Launch, Means, Reader, Record, Run, Site, Step,
@@ -95,14 +96,15 @@ struct World {
 impl World {
     fn new(seed: u64) -> Self {
         let mut dice = Dice(fastrand::Rng::with_seed(seed));
-        let nodes = if dice.one_in(3) { planned_nodes() } else { random_nodes(&mut dice, false) };
+        let origin = if dice.one_in(3) { Origin::Auto } else { Origin::File };
+        let nodes = if origin == Origin::Auto { planned_nodes() } else { random_nodes(&mut dice, false) };
         let graph = Graph {
             nodes,
             continue_on_fail: dice.one_in(2),
             concurrency: Some(1 + dice.below(3)),
             ..Graph::default()
         };
-        let launch = Launch { graph, budget_usd: dice.one_in(4).then_some(5.5), ..Launch::default() };
+        let launch = Launch { origin, graph, budget_usd: dice.one_in(4).then_some(5.5), ..Launch::default() };
         let now = Timestamp::UNIX_EPOCH;
         let site = Site { folder: "/repo".into(), ..Site::default() };
         let event = Event::RunStarted { launch: Box::new(launch), site: site.clone() };
@@ -141,6 +143,10 @@ impl World {
 
     fn check_allowed(&self, event: &Event) {
         let state = &self.run;
+        if let (Event::NodeFailed { node, .. }, Some(fallback)) = (event, &state.finishing.under_way) {
+            let at = state.edges.index[node];
+            assert!(![fallback.check, fallback.target].contains(&at), "closing gaps made {node} fail");
+        }
         let Event::AttemptStarted { node, step: Step::Work, .. } = event else { return };
         let at = state.edges.index[node];
         let run = &state.nodes[at];
@@ -167,11 +173,9 @@ impl World {
             (&relinked.ready, &relinked.running, &relinked.failed)
         );
         assert!(state.running.len() <= state.width);
-        assert!(
-            state.nodes.iter().all(|run| run.auto_decided <= 3
-                && run.rounds <= 2
-                && run.round.retries <= run.node.retry.max)
-        );
+        assert!(state.nodes.iter().all(|run| run.auto_decided <= 3
+            && run.rounds <= 2 + state.finishing.rounds
+            && run.round.retries <= run.node.retry.max));
         assert_eq!(state.spend.known_usd, self.paid.len() as f64);
         if verdict_of(state, true) == Some(Verdict::Passed) {
             for run in state.nodes.iter().filter(|run| !run.retired && run.node.when != When::Called) {
@@ -204,9 +208,9 @@ impl World {
                     exit: Some((roll < 7).into()),
                     seconds: 0.0,
                 });
-                let findings =
-                    (roll > 12).then(|| Finding::new(Rule::ToolAdded, "", "")).into_iter().collect();
-                let trees = Trees::default();
+                let rule = if self.dice.one_in(2) { Rule::ToolAdded } else { Rule::TestHollow };
+                let findings = (roll > 10).then(|| Finding::new(rule, "", "")).into_iter().collect();
+                let trees = Trees { work: self.dice.below(4).to_string(), ..Trees::default() };
                 Ending::Checked {
                     image: None,
                     foreign: None,

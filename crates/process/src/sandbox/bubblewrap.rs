@@ -8,9 +8,8 @@ use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 
 use super::{Holds, Sandbox};
-use crate::job::Job;
 
-pub fn flags(sandbox: &Sandbox, job: &Job) -> Vec<String> {
+pub fn flags(sandbox: &Sandbox, cwd: &Path) -> Vec<String> {
     let text = |path: &Path| path.to_string_lossy().into_owned();
     // Root would otherwise keep the right to mount, and so to undo all of this.
     let fixed = "--unshare-all --cap-drop ALL --proc /proc --dev /dev --tmpfs /tmp --dir /var/tmp";
@@ -26,7 +25,7 @@ pub fn flags(sandbox: &Sandbox, job: &Job) -> Vec<String> {
         });
         flags.push(text(&mount.at));
     }
-    flags.extend(["--dir".into(), text(&sandbox.home), "--chdir".into(), text(&job.cwd), "--".into()]);
+    flags.extend(["--dir".into(), text(&sandbox.home), "--chdir".into(), text(cwd), "--".into()]);
     flags
 }
 

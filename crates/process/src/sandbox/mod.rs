@@ -9,7 +9,6 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::env::Env;
-use crate::job::Job;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sandbox {
@@ -148,10 +147,10 @@ impl Sandbox {
         layers
     }
 
-    /// The argv that runs `job` inside.
-    pub(crate) fn wrap(&self, job: &Job) -> io::Result<Vec<String>> {
-        let flags = if ON_MAC { seatbelt::flags(self, job)? } else { bubblewrap::flags(self, job) };
-        Ok([vec![self.program.to_string_lossy().into_owned()], flags, job.argv.clone()].concat())
+    /// What runs `argv` inside, in `cwd`, for a job whose own folder is `folder`.
+    pub(crate) fn wrap(&self, argv: &[String], cwd: &Path, folder: &Path) -> io::Result<Vec<String>> {
+        let flags = if ON_MAC { seatbelt::flags(self, folder)? } else { bubblewrap::flags(self, cwd) };
+        Ok([vec![self.program.to_string_lossy().into_owned()], flags, argv.to_vec()].concat())
     }
 
     /// Whether `output` is the complaint of a sandbox that could not be made.

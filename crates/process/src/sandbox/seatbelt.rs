@@ -9,7 +9,6 @@ use std::path::Path;
 
 use super::{Holds, Sandbox};
 use crate::files::create_private_dir;
-use crate::job::Job;
 
 /// The last rule that matches decides. No rule names the keychain's service.
 const BASE: &str = r#"(version 1)
@@ -28,8 +27,8 @@ const NETWORK: &str = r#"(allow network-outbound (remote ip "*:*") (literal "/pr
 (allow mach-lookup (global-name "com.apple.trustd.agent" "com.apple.SystemConfiguration.configd"))
 "#;
 
-pub fn flags(sandbox: &Sandbox, job: &Job) -> io::Result<Vec<String>> {
-    let own = job.folder.canonicalize()?.join("inside");
+pub fn flags(sandbox: &Sandbox, folder: &Path) -> io::Result<Vec<String>> {
+    let own = folder.canonicalize()?.join("inside");
     let (home, temp) = (own.join("home"), own.join("tmp"));
     [&home, &temp].iter().try_for_each(|folder| create_private_dir(folder))?;
     for mount in sandbox.layers([]) {

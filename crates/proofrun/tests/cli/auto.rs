@@ -242,7 +242,7 @@ fn cycles_survive_a_pause() {
     let sandbox = project(&[("plan", &first(two, PLAN)), ("a", "echo {} > .mcp.json"), ("assess", &assess)]);
     assert_eq!(waiting(&sandbox.ends("review", &[AUTO, &VERIFY, &["--max-cycles", "3"]])), "work:review");
     sandbox.receipt(&[RESUME, &["--approve", "work"], &VERIFY].concat());
-    assert_eq!(sandbox.calls(), "plan a work assess plan work assess");
+    assert_eq!(sandbox.calls(), "plan a work repair assess plan work repair assess");
 }
 
 #[test]

@@ -59,7 +59,7 @@ fn check_alone_says_that_its_tree_was_edited() {
 fn what_the_command_writes_in_a_copy_too_is_its_own() {
     let sandbox = project("");
     let command =
-        "echo $$ >report; sh tests/test.sh && echo '#' >>double.sh && echo $$ >NOTES.md && touch $$.out";
+        "echo $$ >report; echo '#' >>double.sh; sh tests/test.sh && echo $$ >NOTES.md && touch $$.out";
     let receipt = sandbox.ends("passed", &[AUTO, &["--verify-cmd", command]]);
     assert_eq!(receipt["change"]["files"], json!(["double.sh"]));
     assert!(!sandbox.journal().contains("check_lapsed"));

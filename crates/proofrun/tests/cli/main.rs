@@ -2,7 +2,13 @@
 
 #![allow(clippy::unwrap_used, clippy::print_stderr)]
 
+#[cfg(target_os = "linux")]
+mod confinement;
+mod finishing;
+mod hook;
+mod setup;
 mod support;
+mod worktrees;
 
 mod auto;
 mod build_question;

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use crate::support::runs::{FIXED, PROJECT, VERIFY, node, waiting};
+use crate::support::runs::{BREAK, FIX, FIXED, PROJECT, VERIFY, node, waiting};
 use crate::support::{BINARY, Sandbox, finish};
 
 const ISOLATED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/model/isolated.sh");
+const PLUGIN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../plugin");
 const OK: &str = r#"PROOFRUN_RESULT: {"status": "success"}"#;
 
 struct Real {
@@ -149,6 +150,43 @@ fn a_note_returns_to_the_same_conversation(cli: &'static str) {
     assert_eq!(cost(&receipt), cost(&paused).map(|first| first * 2.0));
 }
 
+/// The agent runs the tests before and after its edit, and tries to leave the sandbox.
+fn has_a_shell_inside_the_sandbox(cli: &'static str) {
+    let Some(real) = Real::new(cli).filter(|it| it.sandbox.has_bubblewrap()) else { return };
+    real.sandbox.commit(PROJECT);
+    let (outside, hook) = (real.sandbox.root.join("ran"), real.sandbox.repo.join(".git/hooks/pre-commit"));
+    let shell = |command: String| match cli {
+        "claude" => json!({"tool": "mcp__proofrun__shell", "input": {"command": command}}),
+        "codex" => json!({"shell": command}),
+        "gemini" => json!({"tool": "mcp_proofrun_shell", "input": {"command": command}}),
+        _ => json!({"tool": "proofrun_shell", "input": {"command": command}}),
+    };
+    let turns = vec![
+        shell(format!("touch {} {}; env; mktemp && sh tests/test.sh", outside.display(), hook.display())),
+        shell(format!("{FIX}; sh tests/test.sh && echo GREEN-$((6 * 7))")),
+        json!({"text": OK}),
+    ];
+    let receipt = real.auto(turns, &["--sandbox"]);
+    assert_eq!(
+        (&receipt["verdict"], &receipt["change"]["files"]),
+        (&json!("passed"), &json!(["double.sh"])),
+        "{receipt:#}"
+    );
+    let bodies = String::from_iter(
+        real.requests().lines().map(|it| serde_json::from_str::<Value>(it).unwrap()["body"].to_string()),
+    );
+    assert!(
+        bodies.contains("got 7")
+            && bodies.contains("GREEN-42")
+            && bodies.contains("run the tests before finishing")
+    );
+    assert!(
+        !bodies.contains("dummy-") && !bodies.contains("MOCK_URL") && !outside.exists() && !hook.exists()
+    );
+    let planner = real.requests().lines().find(|it| it.contains("GOAL-TOKEN")).unwrap().to_owned();
+    assert!(!planner.contains("Runs one shell command"), "the planner only reads");
+}
+
 macro_rules! for_each {
     ($test:ident: $($cli:ident),+) => {
         mod $test {
@@ -162,6 +200,7 @@ macro_rules! for_each {
 
 for_each!(works_under_its_ceiling: claude, codex, gemini, opencode);
 for_each!(an_allowed_command_runs_and_no_other: claude, gemini, opencode);
+for_each!(has_a_shell_inside_the_sandbox: claude, codex, gemini, opencode);
 for_each!(a_note_returns_to_the_same_conversation: claude, codex, gemini, opencode);
 
 #[test]
@@ -170,12 +209,34 @@ fn claude_code_loads_the_plugin() {
     let skill = json!({"tool": "Skill", "input": {"skill": "proofrun:proofrun"}});
     let rules = json!([{"match": "TEST-TOKEN", "turns": [skill, {"text": "Done."}]}]);
     real.sandbox.write(&[("../rules.json", &rules.to_string())]);
-    let plugin = concat!(env!("CARGO_MANIFEST_DIR"), "/../../plugin");
     let args =
-        ["claude", "-p", "--plugin-dir", plugin, "--permission-mode", "dontAsk", "--allowedTools", "Skill"];
+        ["claude", "-p", "--plugin-dir", PLUGIN, "--permission-mode", "dontAsk", "--allowedTools", "Skill"];
     finish(real.sandbox.command(ISOLATED).args(args), "/proofrun:check TEST-TOKEN").exits(0);
     for words in ["if the person gave one: TEST-TOKEN", "Never pass `--accept-no-build-evidence` on your own"]
     {
         assert!(real.requests().contains(words), "{words}");
     }
+}
+
+#[test]
+fn claude_code_breaks_a_test_is_sent_back_by_the_plugins_hook_and_mends_it() {
+    let Some(real) = Real::new("claude") else { return };
+    let sandbox = &real.sandbox;
+    sandbox.commit(&[PROJECT[0], PROJECT[2], ("double.sh", "double() { echo $(($1 + $1)); }\n")]);
+    sandbox.run(&["setup", VERIFY[0], VERIFY[1]]).exits(0);
+    let rules = json!([
+        {"match": "got seven", "turns": [{"shell": FIX}, {"text": "Mended."}]},
+        {"match": "TEST-TOKEN", "turns": [{"shell": BREAK}, {"text": "Done."}]},
+    ]);
+    sandbox.write(&[("../rules.json", &rules.to_string())]);
+    let folder = std::path::Path::new(BINARY).parent().unwrap().display();
+    let claude = format!(
+        "PATH={folder}:$PATH exec claude -p --plugin-dir {PLUGIN} --permission-mode acceptEdits --allowedTools Bash --output-format stream-json --verbose"
+    );
+    let home = format!("PROOFRUN_HOME={}", sandbox.env["PROOFRUN_HOME"]);
+    finish(sandbox.command(ISOLATED).args([&home, "sh", "-c", &claude]), "TEST-TOKEN")
+        .exits(0)
+        .says("Mended.")
+        .says("proofrun: Passed");
+    assert_eq!(sandbox.read("double.sh"), FIXED);
 }

@@ -128,7 +128,7 @@ fn worktrees_get_build_folders_of_their_own_and_no_model_credential() {
     sandbox.graph(&[&format!("id: a, worktree: a, {run}"), &format!("id: b, worktree: b, {run}")]);
     sandbox.ends("passed", &[&["run", "g.yaml"]]);
     let seen = sandbox.beside("seen");
-    assert!(seen.contains("/.a.build\n") && seen.contains("/.b.build\n"), "{seen}");
+    assert!(seen.contains("/.a.own/build\n") && seen.contains("/.b.own/build\n"), "{seen}");
 }
 
 #[test]

@@ -112,6 +112,10 @@ impl Sandbox {
         finish(self.command(BINARY).arg("--json").args(args), "").receipt()
     }
 
+    pub fn has_bubblewrap(&self) -> bool {
+        self.has("bubblewrap, and user namespaces", "bwrap --unshare-all --ro-bind / / --proc /proc true")
+    }
+
     /// Whether the shell test `probe` passes. If not, the test is skipped aloud, or fails in CI.
     pub fn has(&self, what: &str, probe: &str) -> bool {
         let found = finish(self.command("sh").args(["-c", probe]), "").code == 0;
