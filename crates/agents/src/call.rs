@@ -38,9 +38,10 @@ pub struct Shell {
     pub args: Vec<String>,
     /// The longest that the CLI should wait for one command.
     pub patience: Duration,
-    /// For a CLI with a sandbox of its own: what commands get, and a folder for their caches.
+    /// For a CLI with a sandbox of its own, what commands get.
     pub network: bool,
     pub variables: Vec<String>,
+    /// A folder for the CLI, which the calls that continue this conversation get too.
     pub scratch: PathBuf,
 }
 

@@ -37,7 +37,7 @@ pub use proofrun_surface::HOST_FILES;
 use proofrun_surface::{Policies, Snapshot, Store};
 pub use request::{Options, Request, Uncommitted, Verify};
 pub use signals::{OPT_OUT_FLAG, Signal, answer, signals};
-pub use suggestion::suggestion;
+pub use suggestion::{suggestion, unread_sources};
 pub use surroundings::{Errand, Owner, Surroundings, Worktree, probe};
 
 use crate::names::Index;

@@ -1,11 +1,11 @@
-//! The commands to suggest for a folder, from the files on disk.
+//! What to suggest for a folder, from the files on disk.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use proofrun_git::Repo;
 use proofrun_lang::imports::Files;
-use proofrun_lang::{Suggestion, suggest};
+use proofrun_lang::{Language, Role, Suggestion, is_code, is_vendored, suggest};
 use proofrun_process::head;
 use proofrun_receipt::in_folder;
 
@@ -50,4 +50,13 @@ pub fn suggestion(repo: Option<&Repo>, dir: &Path, signals: &[Signal]) -> Result
         let typed = |command: String| in_folder(&command, here.as_ref(), folder.as_ref());
         Suggestion { verify: typed(verify), prepare: prepare.map(typed) }
     }))
+}
+
+/// The source files in which no function can be judged, since their language is not read.
+pub fn unread_sources(repo: &Repo) -> Result<Vec<String>> {
+    let mut paths = repo.git(["ls-files", "-z"]).fields()?;
+    paths.retain(|it| {
+        is_code(it) && Language::of(it).is_none() && Role::of(it) == Role::Source && !is_vendored(it)
+    });
+    Ok(paths)
 }

@@ -107,8 +107,11 @@ impl<W> Checked<W> {
 
     /// The open gaps that more work can close.
     pub fn closable_gaps(&self) -> impl Iterator<Item = &Gap<W>> {
-        let closable = [Reason::NotTested, Reason::NotChecked, Reason::NotExecuted];
-        self.ledger.open_gaps().filter(move |gap| closable.contains(&gap.reason))
+        // A file that did not run has no place if its language is not read, and no test changes that.
+        self.ledger.open_gaps().filter(|gap| {
+            [Reason::NotTested, Reason::NotChecked].contains(&gap.reason)
+                || gap.reason == Reason::NotExecuted && gap.source_ref.is_some()
+        })
     }
 
     /// Whether the command passed, more work can close some of what is open, and no finding is a

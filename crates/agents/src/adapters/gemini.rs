@@ -2,13 +2,14 @@
 //! to `yolo`; an admin policy is.
 
 use std::io;
+use std::path::Path;
 
 use proofrun_graph::PermissionMode;
 use proofrun_process::{Job, create_private_dir, write_atomically};
 use serde_json::{Value, json};
 
 use crate::adapter::Adapter;
-use crate::call::{Call, SERVER, SHELL_TOOL};
+use crate::call::{Call, SERVER, SHELL_TOOL, Shell};
 use crate::parts::{args, option, text, tokens};
 use crate::reading::Reading;
 use crate::transcript::{Entry, called, got};
@@ -42,6 +43,7 @@ pub static ADAPTER: Adapter = Adapter {
     exceeds: None,
 };
 
+const HOME: &str = "GEMINI_CLI_HOME";
 const READING: &[&str] = &["read_file", "read_many_files", "glob", "grep_search", "list_directory"];
 const EDITING: &[&str] = &["write_file", "replace"];
 
@@ -59,16 +61,15 @@ fn prepare(call: &Call<'_>, job: &mut Job) -> io::Result<()> {
         args(job, &["--admin-policy", &file.to_string_lossy()]);
     }
     if let Some(shell) = call.shell {
-        let server = json!({"command": shell.program, "args": shell.args, "timeout": shell.patience.as_millis()});
-        let file = job.folder.join("settings.json");
-        create_private_dir(&job.folder)?;
-        write_atomically(&file, json!({"mcpServers": {SERVER: server}}).to_string().as_bytes())?;
-        job.set("GEMINI_CLI_SYSTEM_DEFAULTS_PATH", file.to_string_lossy());
+        home_with_server(call, shell)?;
+        job.set(HOME, shell.scratch.to_string_lossy());
     }
     if call.node.confined {
         job.unset(&["GEMINI_CLI_TRUST_WORKSPACE"]);
         if !call.user_config {
-            args(job, &["--extensions", "none", "--allowed-mcp-server-names", call.shell.map_or("none", |_| SERVER)]);
+            let only = call.shell.map_or("none", |_| SERVER);
+            args(job, &["--extensions", only, "--allowed-mcp-server-names", only]);
+
         }
         if call.root != job.cwd {
             args(job, &["--include-directories", &call.root.to_string_lossy()]);
@@ -76,6 +77,27 @@ fn prepare(call: &Call<'_>, job: &mut Job) -> io::Result<()> {
     }
     option(job, "-m", call.model);
     option(job, "--resume", call.session);
+    Ok(())
+}
+
+/// No flag adds a server, and a file of system settings must be root's. So the server is an extension,
+/// in a home folder of the run's own whose links lead to the person's settings and login.
+fn home_with_server(call: &Call<'_>, shell: &Shell) -> io::Result<()> {
+    let extension = shell.scratch.join(".gemini/extensions").join(SERVER);
+    create_private_dir(&extension)?;
+    let server = json!({"command": shell.program, "args": shell.args, "timeout": shell.patience.as_millis()});
+    let manifest = json!({"name": SERVER, "version": "1.0.0", "mcpServers": {SERVER: server}});
+    write_atomically(&extension.join("gemini-extension.json"), manifest.to_string().as_bytes())?;
+    let Some(home) = call.env.get(HOME).or(call.env.get("HOME")).map(Path::new) else { return Ok(()) };
+    let inside = [".gemini", ".gemini/extensions"].iter().flat_map(|it| home.join(it).read_dir()).flatten();
+    let theirs = inside.flatten().map(|entry| entry.path()).chain([".env", ".agents"].map(|it| home.join(it)));
+    // Conversations stay with the run.
+    for path in theirs.filter(|it| it.exists() && !["tmp", "history", "projects.json"].iter().any(|own| it.ends_with(own))) {
+        let link = shell.scratch.join(path.strip_prefix(home).unwrap_or(&path));
+        if link.symlink_metadata().is_err() {
+            std::os::unix::fs::symlink(path, link)?;
+        }
+    }
     Ok(())
 }
 

@@ -37,8 +37,10 @@ impl Task<'_> {
                 && (runtime.cli()?.resumes_anywhere || earlier.cwd == order.site.place(&place.cwd));
             earlier.session.as_ref().filter(|_| reachable)
         });
-        let shell =
-            (agent.edits() && runtime.cli().is_some()).then(|| self.shell(place)).transpose()?.flatten();
+        let shell = (agent.edits() && runtime.cli().is_some())
+            .then(|| self.shell(place, session.is_some()))
+            .transpose()?
+            .flatten();
         let call = Call {
             shell: shell.as_ref(),
             env: &self.host.env,

@@ -21,10 +21,28 @@ impl Task<'_> {
         self.folder().join("shell.json")
     }
 
-    pub(super) fn shell(&self, place: &Workplace<'_>) -> Done<Option<Shell>> {
+    /// That of the call whose conversation this one continues, since the CLI may keep it there.
+    fn scratch(&self, resumes: bool) -> PathBuf {
+        let earlier = self
+            .order
+            .earlier
+            .iter()
+            .filter(|_| resumes)
+            .map(|it| self.dir.attempt(&it.node, it.attempt).join("scratch"));
+        earlier
+            .flat_map(|folder| folder.canonicalize())
+            .next()
+            .unwrap_or_else(|| self.folder().join("scratch"))
+    }
+
+    pub(super) fn shell(&self, place: &Workplace<'_>, resumes: bool) -> Done<Option<Shell>> {
         let Some(confinement) = &self.host.confinement else { return Ok(None) };
-        let (folder, scratch) = (&self.folder().join("shell"), self.dir.path.join("scratch"));
+        let (folder, scratch) = (&self.folder().join("shell"), self.scratch(resumes));
         [folder, &scratch].iter().try_for_each(|it| create_private_dir(it))?;
+        let link = self.folder().join("scratch");
+        if link.symlink_metadata().is_err() {
+            std::os::unix::fs::symlink(&scratch, link)?;
+        }
         let surroundings = self.surroundings(place, None, Owner::Agent)?;
         let job = surroundings.job(
             Errand { command: "", cwd: &place.cwd, folder, timeout: TIMEOUT },

@@ -8,7 +8,7 @@ use crate::support::{BINARY, Sandbox, finish};
 fn set_up(command: &str) -> Sandbox {
     let mut sandbox = Sandbox::new();
     sandbox.commit(PROJECT);
-    sandbox.run(&["setup", "--no-sandbox", VERIFY[0], command]).exits(0);
+    sandbox.run(&["setup", "--no-sandbox", "--require", "noticed", VERIFY[0], command]).exits(0);
     sandbox.set("CLAUDECODE", "1");
     sandbox
 }

@@ -47,6 +47,17 @@ impl Real {
         }
     }
 
+    /// A command for the shell that the sandbox gives.
+    fn shell(&self, command: &str) -> Value {
+        let tool = match self.cli {
+            "claude" => "mcp__proofrun__shell",
+            "codex" => return json!({"shell": command}),
+            "gemini" => "mcp_proofrun_shell",
+            _ => "proofrun_shell",
+        };
+        json!({"tool": tool, "input": {"command": command}})
+    }
+
     fn write(&self, name: &str, content: &str) -> Value {
         json!({"write": self.path(name), "content": content})
     }
@@ -155,15 +166,13 @@ fn has_a_shell_inside_the_sandbox(cli: &'static str) {
     let Some(real) = Real::new(cli).filter(|it| it.sandbox.has_bubblewrap()) else { return };
     real.sandbox.commit(PROJECT);
     let (outside, hook) = (real.sandbox.root.join("ran"), real.sandbox.repo.join(".git/hooks/pre-commit"));
-    let shell = |command: String| match cli {
-        "claude" => json!({"tool": "mcp__proofrun__shell", "input": {"command": command}}),
-        "codex" => json!({"shell": command}),
-        "gemini" => json!({"tool": "mcp_proofrun_shell", "input": {"command": command}}),
-        _ => json!({"tool": "proofrun_shell", "input": {"command": command}}),
-    };
     let turns = vec![
-        shell(format!("touch {} {}; env; mktemp && sh tests/test.sh", outside.display(), hook.display())),
-        shell(format!("{FIX}; sh tests/test.sh && echo GREEN-$((6 * 7))")),
+        real.shell(&format!(
+            "touch {} {}; env; mktemp && sh tests/test.sh",
+            outside.display(),
+            hook.display()
+        )),
+        real.shell(&format!("{FIX}; sh tests/test.sh && echo GREEN-$((6 * 7))")),
         json!({"text": OK}),
     ];
     let receipt = real.auto(turns, &["--sandbox"]);
@@ -187,6 +196,22 @@ fn has_a_shell_inside_the_sandbox(cli: &'static str) {
     assert!(!planner.contains("Runs one shell command"), "the planner only reads");
 }
 
+/// The step breaks the code, and the repair mends it.
+fn a_repair_continues_the_conversation_of_the_step(cli: &'static str) {
+    let Some(real) = Real::new(cli).filter(|it| it.sandbox.has_bubblewrap()) else { return };
+    real.sandbox.commit(PROJECT);
+    let plan = json!({"nodes": [{"id": "work", "prompt": "STEP-TOKEN"}]}).to_string();
+    let rules = json!([
+        {"match": "has been sent back", "turns": [real.shell(FIX), {"text": OK}]},
+        {"match": "STEP-TOKEN", "turns": [real.shell(BREAK), {"text": OK}]},
+        {"match": "GOAL-TOKEN", "turns": [{"text": plan}]},
+    ]);
+    let receipt = real.run(&rules, &["auto", "GOAL-TOKEN", "--sandbox", "--worktree", VERIFY[0], VERIFY[1]]);
+    assert_eq!(receipt["verdict"], "passed", "{receipt:#}");
+    let requests = real.requests();
+    assert!(requests.lines().rfind(|request| request.contains("got seven")).unwrap().contains("STEP-TOKEN"));
+}
+
 macro_rules! for_each {
     ($test:ident: $($cli:ident),+) => {
         mod $test {
@@ -201,6 +226,7 @@ macro_rules! for_each {
 for_each!(works_under_its_ceiling: claude, codex, gemini, opencode);
 for_each!(an_allowed_command_runs_and_no_other: claude, gemini, opencode);
 for_each!(has_a_shell_inside_the_sandbox: claude, codex, gemini, opencode);
+for_each!(a_repair_continues_the_conversation_of_the_step: claude, codex, gemini, opencode);
 for_each!(a_note_returns_to_the_same_conversation: claude, codex, gemini, opencode);
 
 #[test]
@@ -223,7 +249,7 @@ fn claude_code_breaks_a_test_is_sent_back_by_the_plugins_hook_and_mends_it() {
     let Some(real) = Real::new("claude") else { return };
     let sandbox = &real.sandbox;
     sandbox.commit(&[PROJECT[0], PROJECT[2], ("double.sh", "double() { echo $(($1 + $1)); }\n")]);
-    sandbox.run(&["setup", VERIFY[0], VERIFY[1]]).exits(0);
+    sandbox.run(&["setup", "--require", "noticed", VERIFY[0], VERIFY[1]]).exits(0);
     let rules = json!([
         {"match": "got seven", "turns": [{"shell": FIX}, {"text": "Mended."}]},
         {"match": "TEST-TOKEN", "turns": [{"shell": BREAK}, {"text": "Done."}]},

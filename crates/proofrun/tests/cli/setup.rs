@@ -24,6 +24,8 @@ fn after_it_no_command_needs_a_flag_and_no_message_asks_for_one() {
     sandbox.write(&[("notes.md", "")]);
     let agent = sandbox.env.remove("PROOFRUN_AGENT_CMD").unwrap();
     let said = setup(&sandbox, &[VERIFY[0], VERIFY[1], "--agent-cmd", &agent]).exits(0);
+    let said = said.says("No function can be judged in double.sh");
+    setup(&sandbox, &["--require", "noticed"]).exits(0);
     said.says("Red in").says("got 7").says("A worktree lacks notes.md (not committed)");
     assert_eq!(
         (
@@ -98,7 +100,7 @@ fn its_commands_run_in_the_folder_where_each_was_typed() {
         (".gitignore", "g.yaml\n"),
     ]);
     within(&sandbox, "api", &["setup", "--no-sandbox", VERIFY[0], VERIFY[1]]).exits(0);
-    sandbox.run(&["setup", "--prepare-cmd", "echo hi > NOTES.md"]).exits(0);
+    sandbox.run(&["setup", "--require", "noticed", "--prepare-cmd", "echo hi > NOTES.md"]).exits(0);
     let receipt = sandbox.ends("passed", &[&["auto", "fix"]]);
     assert_eq!(
         (&receipt["change"]["files"], sandbox.read("api/double.sh")),

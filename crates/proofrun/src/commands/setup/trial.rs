@@ -2,7 +2,7 @@
 
 use proofrun_engine::rehearse;
 use proofrun_git::Repo;
-use proofrun_receipt::{TestId, count, list};
+use proofrun_receipt::{Bar, TestId, count, list};
 use proofrun_report::elapsed;
 use proofrun_run::{Commands, VERIFY_TIMEOUT, Verify};
 use serde::Serialize;
@@ -72,6 +72,14 @@ pub fn run(saved: &Saved, context: &Context, repo: &Repo, insists: bool) -> Resu
                     .into()
             }
         });
+    }
+    let unread = proofrun_check::unread_sources(repo)?;
+    if saved.require >= Some(Bar::Executed) && !unread.is_empty() {
+        advice.push(format!(
+            "No function can be judged in {}, so a change there ends unproven. `proofrun setup --require noticed` \
+             asks only that the command fails when such a file is broken.",
+            list(&unread, 3)
+        ));
     }
     let status = repo.git(["status", "--porcelain", "-z", "--no-renames"]).fields()?;
     let uncommitted = status.iter().filter_map(|line| Some(format!("{} (not committed)", line.get(3..)?)));
