@@ -46,9 +46,10 @@ pub fn suggestion(repo: Option<&Repo>, dir: &Path, signals: &[Signal]) -> Result
         None => (Disk { root: dir, listed: Vec::new() }, String::new()),
     };
     let markers = Vec::from_iter(signals.iter().map(|signal| signal.path.as_str()));
-    Ok(suggest(&disk, &markers).map(|(folder, Suggestion { verify, prepare })| {
+    Ok(suggest(&disk, &markers).map(|(folder, mut it)| {
         let typed = |command: String| in_folder(&command, here.as_ref(), folder.as_ref());
-        Suggestion { verify: typed(verify), prepare: prepare.map(typed) }
+        (it.verify, it.prepare) = (typed(it.verify), it.prepare.map(typed));
+        it
     }))
 }
 

@@ -20,9 +20,18 @@ pub fn suggest<'a>(files: &dyn Files, markers: &[&'a str]) -> Option<(&'a str, S
     };
     markers.chunk_by(|a, b| folder_of(a) == folder_of(b)).find_map(|here| {
         let (tasks, builds): (Vec<_>, Vec<_>) = here.iter().partition(|path| is_task_file(file_name(path)));
-        let [task, build] = [tasks, builds].map(|paths| paths.iter().find_map(of));
-        let prepare = build.as_ref().and_then(|build| build.prepare.clone());
-        Some((folder_of(here[0]), Suggestion { prepare, ..task.or(build)? }))
+        let task = tasks.iter().find_map(|path| Some((of(path)?, files.read(path)?)));
+        let suggestion = match (task, builds.iter().find_map(of)) {
+            (Some((task, text)), Some(build)) => {
+                let unentered =
+                    build.environment.iter().find(|(word, _)| !text.to_lowercase().contains(word));
+                let verify =
+                    unentered.map_or(task.verify.clone(), |(_, prefix)| format!("{prefix} {}", task.verify));
+                Suggestion { verify, ..build }
+            }
+            (task, build) => task.map(|(task, _)| task).or(build)?,
+        };
+        Some((folder_of(here[0]), suggestion))
     })
 }
 
@@ -85,6 +94,14 @@ mod tests {
             ": .venv/bin/python -m pytest | .venv/bin/python -m pip install -e ."
         );
         assert_eq!(suggested([PYTEST, ("tox.ini", "[testenv]")]), ": tox -e py | ");
+        for (recipe, wanted) in
+            [("test:\n\tpytest", "uv run make test"), ("test:\n\tuv run pytest", "make test")]
+        {
+            assert_eq!(
+                suggested([PYTEST, ("uv.lock", ""), ("Makefile", recipe)]),
+                format!(": {wanted} | uv sync")
+            );
+        }
         assert_eq!(suggested([PYTEST, ("tox.ini", "[flake8]")]), ": python3 -m pytest | ");
         assert_eq!(suggested([("pyproject.toml", ""), ("manage.py", "")]), ": python3 manage.py test | ");
     }

@@ -8,6 +8,9 @@ pub struct Suggestion {
     pub verify: String,
     /// What installs a dependency that an agent has only written into the manifest.
     pub prepare: Option<String>,
+    /// For a project with an environment of its own: the word by which a task file shows that it
+    /// enters that, and what stands before one that does not.
+    pub(crate) environment: Option<(&'static str, String)>,
 }
 
 /// The folder of a build marker.
@@ -44,6 +47,10 @@ impl Folder<'_> {
 
 impl Suggestion {
     pub(crate) fn of(verify: impl Into<String>, prepare: Option<&str>) -> Option<Self> {
-        Some(Self { verify: verify.into(), prepare: prepare.map(String::from) })
+        Some(Self { verify: verify.into(), prepare: prepare.map(String::from), environment: None })
+    }
+
+    pub(crate) fn within(self, word: &'static str, prefix: String) -> Self {
+        Self { environment: Some((word, prefix)), ..self }
     }
 }

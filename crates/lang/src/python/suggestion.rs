@@ -14,9 +14,10 @@ pub fn suggest(folder: &Folder) -> Option<Suggestion> {
             || [']', '.'].iter().any(|it| project.contains(&format!("[tool.{tool}{it}")))
     };
     let runner = runner(folder);
-    let managed = |tool: &str, prepare| {
+    let managed = |tool: &'static str, prepare| {
         let runner = if runner == "-m pytest" { "pytest".into() } else { format!("python {runner}") };
         Suggestion::of(format!("{tool} run {runner}"), Some(prepare))
+            .map(|it| it.within(tool, format!("{tool} run")))
     };
     let venv = [".venv", "venv"].into_iter().find(|name| folder.has(&format!("{name}/bin/python")));
     if uses("uv") {
@@ -36,6 +37,7 @@ pub fn suggest(folder: &Folder) -> Option<Suggestion> {
             project.contains("[project]") || folder.has("setup.py") || !folder.has("requirements.txt");
         let wanted = if is_package { "-e ." } else { "-r requirements.txt" };
         Suggestion::of(format!("{venv}/bin/python {runner}"), Some(&format!("{installer} {wanted}")))
+            .map(|it| it.within(venv, format!("PATH=\"$PWD/{venv}/bin:$PATH\"")))
     } else if folder.has("tox.toml")
         || pattern!(r"\[(testenv|tool\.tox)").is_match(&folder.read("tox.ini pyproject.toml"))
     {
