@@ -127,6 +127,26 @@ def runs(bench: Bench) -> None:
     print(f"10,000 runs: {bench.cost(bench.binary, 'runs')}; --json: {bench.cost(bench.binary, 'runs', '--json')}")
 
 
+def backlog(outer: Bench) -> None:
+    """Each goal adds a shell function and its test, two at a time, and lands."""
+    agent = """[ "$PROOFRUN_NODE" = plan ] && { echo '{"nodes": [{"id": "work", "prompt": "go"}]}'; exit; }
+n=$(grep -o 'goal-[0-9]*' | head -n 1 | cut -c6-)
+echo "f$n() { echo $n; }" > f$n.sh
+printf '%s\\n' 'set -e' ". ./f$n.sh" "[ \\$(f$n) = $n ]" > tests/test_$n.sh"""
+    for count in (5, 50):
+        costs = []
+        for _ in range(3):
+            bench = Bench(outer.binary, Path(tempfile.mkdtemp(dir=outer.root)))
+            bench.write("Makefile", "test:\n\t@set -e; for test in tests/*.sh; do . ./$$test; done\n")
+            bench.write("tests/test_0.sh", "true\n")
+            bench.write("backlog.md", "".join(f"- goal-{n + 1}\n" for n in range(count)))
+            bench.commit()
+            how = ["--land", "--verify-cmd", "make test", "--agent-cmd", agent]
+            costs.append(bench.cost(bench.binary, "batch", "backlog.md", *how, runs=1))
+        cost = sorted(costs, key=lambda it: it.wall)[1]
+        print(f"{count} goals, landed: {cost}; {cost.wall / count:.2f} s and {cost.cpu / count:.2f} CPU s each")
+
+
 # A command, then the path and text of a function and of its test. In them @ is the function's number,
 # and BURN the milliseconds for which the test keeps a core busy.
 PROJECTS = {
@@ -198,7 +218,7 @@ def controls(outer: Bench) -> None:
                 print(f"{language}, {'first' if number == 40 else 'next'} check: {check / alone:.1f} runs of {alone:.1f} CPU s")
 
 
-BENCHMARKS: list[Callable[[Bench], None]] = [controls, chain, output, tools, repository, runs]
+BENCHMARKS: list[Callable[[Bench], None]] = [controls, chain, output, tools, repository, runs, backlog]
 
 if __name__ == "__main__":
     if len(sys.argv) < 2:

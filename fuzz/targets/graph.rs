@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use proofrun_graph::{Ceiling, Edges, load, parse_plan};
+use proofrun_graph::{Ceiling, Edges, backlog, load, parse_plan};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut files = bytes.splitn(2, |byte| *byte == 0x0c);
@@ -18,6 +18,13 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     match loaded.graph {
         Some(graph) => assert_eq!(Edges::of(&graph.nodes).waves().concat().len(), graph.nodes.len()),
         None => assert!(!loaded.diagnostics.is_empty()),
+    }
+    for goals in
+        ["b.md", "b.yaml"].iter().flat_map(|name| backlog::read(name.as_ref(), &|_, _| Ok(bytes.to_vec())))
+    {
+        assert!(
+            goals.iter().all(|goal| !goal.text.is_empty() && goal.after.iter().all(|at| *at < goals.len()))
+        );
     }
     let text = String::from_utf8_lossy(bytes);
     for step in parse_plan(&text, &Ceiling::default()).unwrap_or_default() {

@@ -36,6 +36,8 @@ pub struct Adapter {
     pub ceiling: Option<&'static str>,
     /// Whether it has a shell in a sandbox of its own, and so gets no server for one.
     pub has_own_shell: bool,
+    /// The variable that names the project's folder to a hook.
+    pub project: Option<&'static str>,
     pub reports_cost: bool,
     /// Whether usage after a resume includes the conversation's earlier calls.
     pub cumulative: bool,

@@ -67,7 +67,7 @@ pub struct Edited {
 /// Each ignored file or folder in which something changed during one of `windows`.
 ///
 /// The time compared is the inode's change time, which no program can set back. Paths under `own`
-/// are proofrun's.
+/// are proofrun's, unless the tree itself is there, as a worktree is.
 pub fn edited(repo: &Repo, windows: &[(SystemTime, SystemTime)], own: &Path) -> Result<Vec<Edited>> {
     if windows.is_empty() {
         return Ok(Vec::new());
@@ -83,7 +83,7 @@ pub fn edited(repo: &Repo, windows: &[(SystemTime, SystemTime)], own: &Path) -> 
         let most = if Kind::of(&paths[0]) == Kind::Dependencies { 1 } else { usize::MAX };
         while let Some(path) = paths.pop().filter(|_| files.len() < most) {
             let Ok(found) = path.symlink_metadata() else { continue };
-            if path.starts_with(own) || Kind::of(&path) == Kind::Cache {
+            if path.starts_with(own) && !repo.root().starts_with(own) || Kind::of(&path) == Kind::Cache {
                 continue;
             } else if found.is_dir() {
                 paths.extend(fs::read_dir(&path).into_iter().flatten().flatten().map(|entry| entry.path()));

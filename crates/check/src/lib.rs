@@ -31,7 +31,7 @@ pub use error::Error;
 pub use ignored::{CLOCK_SLACK, is_derived};
 pub use meanwhile::Aftermath;
 use proofrun_git::{Change, Mode, Repo, Side};
-pub use proofrun_lang::{Suggestion, is_code, is_meant_to_ship};
+pub use proofrun_lang::{Suggestion, is_code, is_lock_file, is_meant_to_ship};
 use proofrun_receipt::{Checked, Fact, Impact, Ledger, OpenLedger, Reason, Stage, SurfaceFact};
 pub use proofrun_surface::HOST_FILES;
 use proofrun_surface::{Policies, Snapshot, Store};
@@ -98,6 +98,17 @@ fn once(request: &Request) -> Result<(Checked<Fact>, Option<Aftermath>), Error> 
     checked.impact = impact;
     policies.apply(&mut checked);
     Ok((checked, aftermath))
+}
+
+/// Whether the command fails on `request.base` alone, in a copy.
+pub fn base_fails(request: &Request) -> Result<bool, Error> {
+    let (Request { repo, base, head, .. }, Some(verify)) = (*request, request.verify) else {
+        return Ok(false);
+    };
+    let trees = Trees { change: Change::between(repo, base, head)?, repo: repo.clone() };
+    let reading = Reading::of(&trees, &verify.command, &signals::relative(repo, request.folder)?);
+    let mut bench = bench::Bench::new(request, &trees.change, &reading, verify);
+    Ok(bench.lab()?.rehearse(trial::Start::Base)?.exit != Some(0))
 }
 
 /// What reaches each function that changed from the tree `base` to `head`. Runs nothing.

@@ -27,8 +27,10 @@ impl Verify {
         surroundings: &Surroundings,
         folder: &Path,
         logs: &Path,
+        stop_file: Option<PathBuf>,
     ) -> Result<(CommandRun, Option<usize>)> {
-        let (run, results) = self.record(runner, &self.job(surroundings, folder, logs, "verify")?, "")?;
+        let job = Job { stop_file, ..self.job(surroundings, folder, logs, "verify")? };
+        let (run, results) = self.record(runner, &job, "")?;
         Ok((run, results.ran()))
     }
 

@@ -2,6 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use proofrun_check::Owner;
 use proofrun_git::Repo;
@@ -23,11 +26,13 @@ use crate::work::locate;
 
 /// What is done before a run's first node.
 #[derive(Clone, Copy)]
-pub struct Prelude {
+pub struct Prelude<'a> {
     /// Off for a run that only reads and is then thrown away.
     pub snapshots: bool,
     /// Run the verify command once; one that cannot start makes no run.
     pub try_verify: bool,
+    /// Ends that try, in a process that does not die of an interrupt.
+    pub interrupted: Option<&'a AtomicBool>,
 }
 
 /// Creates the run that `launch` describes in `folder`, filling in its id and what is on disk.
@@ -44,7 +49,7 @@ pub fn begin(
     let surveyed = survey(&mut launch, &site, &draft, &queue, prelude);
     let tried = surveyed.and_then(|turns| {
         if prelude.try_verify {
-            let tried = first_try(&mut launch, &site, &draft, host)?;
+            let tried = heeding(prelude.interrupted, &draft, || first_try(&mut launch, &site, &draft, host))?;
             launch.baseline = tried.baseline();
             tried
                 .left_out
@@ -64,6 +69,23 @@ pub fn begin(
             Err(error)
         }
     }
+}
+
+/// Does `work`, and asks its commands to stop once the process is `interrupted`.
+fn heeding<T>(interrupted: Option<&AtomicBool>, draft: &RunDir, work: impl FnOnce() -> T) -> T {
+    let Some(interrupted) = interrupted else { return work() };
+    let (working, done) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            while done.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
+                if interrupted.load(Ordering::Relaxed) && draft.request_stop().is_ok() {
+                    break;
+                }
+            }
+        });
+        let _working = working;
+        work()
+    })
 }
 
 /// Tries the commands of `host` in a fresh worktree, as a run in `folder` would, and leaves nothing.
@@ -106,12 +128,19 @@ fn lay_out(store: &Store, launch: &mut Launch, folder: &Path) -> Result<(RunDir,
         .filter(|repo| has_lanes || repo.root() == folder || !matches!(ignored(repo), Ok(Some(_))));
     if has_lanes {
         let repo = repo.as_ref().ok_or(Misuse::NoRepository)?;
-        let commit = repo.resolve("HEAD^{commit}")?.ok_or(Misuse::NoCommit)?;
+        // A batch names both, since the person may switch branches while it runs.
+        let commit = match launch.commit.take() {
+            Some(commit) => commit,
+            None => {
+                launch.branch = repo.branch()?;
+                repo.resolve("HEAD^{commit}")?.ok_or(Misuse::NoCommit)?
+            }
+        };
         let inside = folder.strip_prefix(repo.root()).unwrap_or(Path::new(""));
         if repo.resolve(&format!("{commit}:{}", inside.display()))?.is_none() {
             return Err(Misuse::FolderUncommitted(inside.into()).into());
         }
-        (launch.commit, launch.branch) = (Some(commit), repo.branch()?);
+        launch.commit = Some(commit);
     }
     let (id, draft) = store.draft()?;
     launch.id = id;

@@ -10,7 +10,7 @@ use proofrun_report::spared;
 use serde::Serialize;
 
 use crate::error::{Result, at};
-use crate::lane::Lane;
+use crate::lane::{Lane, main_repo};
 use crate::store::{Held, Store, entries, modified};
 use crate::trees::look;
 
@@ -72,10 +72,21 @@ pub fn sweep(store: &Store, age: Duration, dry_run: bool) -> Result<Swept> {
     Ok(swept)
 }
 
+/// Removes the worktree of a run that `land` has merged, unless it holds anything more.
+pub(crate) fn tidy(held: &Held) -> Result<()> {
+    let Some(name) = held.run.shipping_lane().filter(|_| held.run.is_spent()) else { return Ok(()) };
+    let (worktrees, repo) = (&held.dir.worktrees, main_repo(&held.run.site)?);
+    if worktrees.join(name).exists() && objection(held)?.is_none() {
+        repo.lock().and_then(|_lock| repo.remove_worktree(&worktrees.join(name)))?;
+        proofrun_process::remove(worktrees).map_err(at(worktrees))?;
+    }
+    Ok(())
+}
+
 /// Why a run must stay.
 fn objection(held: &Held) -> Result<Option<Spared>> {
     let run = &held.run;
-    if !run.is_finished() && !run.is_undone() {
+    if !run.is_finished() && !run.is_undone() && !run.is_dismissed() {
         return Ok(Some(Spared::Resumable));
     }
     for name in run.lanes() {
@@ -87,7 +98,7 @@ fn objection(held: &Held) -> Result<Option<Spared>> {
         }
         // A submodule that is as the run found it holds nothing that the checkout lacks.
         let began =
-            run.launch.commit.iter().map(|commit| lane.repo.diff(commit, &work)).next().transpose()?;
+            run.start_commit().iter().map(|commit| lane.repo.diff(commit, &work)).next().transpose()?;
         let is_new = |path: &str| began.as_ref().is_none_or(|deltas| deltas.iter().any(|it| it.path == path));
         let nested = lane.repo.files(&work)?.into_iter().filter(|(_, entry)| entry.mode == Mode::Submodule);
         let nested = Vec::from_iter(
@@ -98,7 +109,7 @@ fn objection(held: &Held) -> Result<Option<Spared>> {
         {
             return Ok(Some(Spared::HoldsRepository { worktree: lane.repo.root().into() }));
         }
-        if !is_merged(&lane.repo, "HEAD")? {
+        if run.landed().is_none() && !is_merged(&lane.repo, "HEAD")? {
             return Ok(Some(Spared::Unmerged { branch: lane.branch }));
         }
     }

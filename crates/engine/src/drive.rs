@@ -1,7 +1,6 @@
 //! The loop that drives one leg of a run: record, sync, then act.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -10,32 +9,23 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use proofrun_agents::Runtime;
+use proofrun_process::Lock;
 use proofrun_receipt::node::Lapse;
-use proofrun_receipt::{Receipt, SCHEMA, Status};
+use proofrun_receipt::{Receipt, Status};
 use proofrun_report::reason;
-use proofrun_run::{Answer, Decision, Event, MOST_LAPSES, Means, Order, Place, Record, Run, State};
+use proofrun_run::{Decision, Event, MOST_LAPSES, Means, Order, Record, Run, Usage};
 
+use crate::clean::tidy;
 use crate::error::{Error, Result};
 use crate::host::Host;
+use crate::leg::{Leg, Sight};
+use crate::pool::Pool;
 use crate::store::Held;
 use crate::trees::{look, snapshot_of, stale};
 use crate::turn::Queue;
 use crate::work;
 
 const TICK: Duration = Duration::from_millis(100);
-
-/// What the person asked of this leg.
-#[derive(Clone, Default)]
-pub struct Leg {
-    pub answer: Option<Answer>,
-    pub budget_usd: Option<f64>,
-    pub concurrency: Option<usize>,
-    pub until: Option<String>,
-    pub retry_failed: bool,
-    pub wait: bool,
-    /// Start nothing: only end and record what an abandoned leg left running.
-    pub stop: bool,
-}
 
 pub enum Update<'a> {
     Recorded(&'a Record),
@@ -52,38 +42,9 @@ pub enum Update<'a> {
     Resting,
 }
 
-/// The tree and the image of each folder that `undo` covers.
-type Sight = [BTreeMap<Place, String>; 2];
-
 enum Message {
     Finished(Box<Result<Event>>),
     Progress(String, String),
-}
-
-impl Leg {
-    fn started(&self, state: &State, host: &Host, [trees, images]: Sight) -> Event {
-        Event::LegStarted {
-            verify_cmd: host.commands.verify.as_ref().map(|verify| verify.command.clone()),
-            budget_usd: self.budget_usd,
-            concurrency: self.concurrency,
-            until: self.until.clone(),
-            retry_failed: self.retry_failed,
-            wait: self.wait,
-            unconfined: state.launch.sandbox.is_some() && host.confinement.is_none() && !self.stop,
-            trees,
-            images,
-        }
-    }
-
-    /// The state with which this leg would begin, to see what it needs before anything is recorded.
-    pub fn preview(&self, state: &State, host: &Host) -> State {
-        let mut state = state.clone();
-        let answer = self.answer.clone().map(|answer| state.hear(answer).worded(reason));
-        for event in answer.into_iter().chain([self.started(&state, host, Sight::default())]) {
-            let _ = state.apply(&Record { schema: SCHEMA, ts: Timestamp::now(), event });
-        }
-        state
-    }
 }
 
 /// Drives `held` until it finishes, must wait, or is stopped. On an error the attempts under way
@@ -96,7 +57,9 @@ pub fn drive(
     observe: &mut dyn FnMut(&Run, Update<'_>),
 ) -> Result<Receipt> {
     let (sender, messages) = mpsc::channel();
-    let mut driver = Driver { held, host, interrupted, observe, sender, stopping: leg.stop, lapses: 0 };
+    let (pool, stopping) = (leg.pool.as_deref(), leg.stop);
+    let mut driver =
+        Driver { held, host, interrupted, observe, sender, pool, in_line: None, stopping, lapses: 0 };
     driver.open(leg)?;
     let (mut ticked, mut resting) = (Instant::now(), false);
     loop {
@@ -104,8 +67,9 @@ pub fn drive(
             ticked = Instant::now();
             resting &= !driver.tick()?;
         }
-        resting &= !driver.advance()?;
-        let (state, means) = (&driver.held.run, driver.means());
+        let (moved, means) = driver.advance()?;
+        resting &= !moved;
+        let state = &driver.held.run;
         if state.is_idle() && driver.stopping {
             driver.lapse_stale_checks()?;
             break;
@@ -139,15 +103,20 @@ struct Driver<'a> {
     interrupted: &'a AtomicBool,
     observe: &'a mut dyn FnMut(&Run, Update<'_>),
     sender: mpsc::Sender<Message>,
+    pool: Option<&'a Pool>,
+    /// Its place at the head of the line for its branch, while it lands.
+    in_line: Option<Lock>,
     stopping: bool,
     lapses: u32,
 }
 
 impl Driver<'_> {
-    fn means(&self) -> Means {
+    fn means(&self, others: Usage) -> Means {
         let caps_cost =
             |name: &str| Runtime::named(name).is_ok_and(|it| it.cli().is_some_and(|cli| cli.caps_cost));
-        Means { may_start: !self.stopping, has_verify: self.host.commands.verify.is_some(), caps_cost }
+        let (given, first) = (&self.host.commands, &self.held.run.launch.commands);
+        let has_verify = given.verify.is_some() && (given.prepare.is_some() || first.prepare.is_none());
+        Means { may_start: !self.stopping, has_verify, caps_cost, others }
     }
 
     fn record(&mut self, event: Event) -> Result<()> {
@@ -156,22 +125,33 @@ impl Driver<'_> {
         Ok(())
     }
 
-    /// Waits for the turn of each folder that the run edits in place, unless it is stopped first.
+    fn lacks_turn(&self) -> bool {
+        !self.stopping && (self.held.turns.is_none() || self.in_line.is_none() && self.held.run.is_landing())
+    }
+
+    /// Waits for the turn of each folder that the run edits in place, and of the branch that it lands
+    /// on, unless it is stopped first.
     fn take_turns(&mut self) -> Result<()> {
-        if self.stopping || self.held.turns.is_some() {
+        if !self.lacks_turn() {
             return Ok(());
         }
-        let (Held { dir, run, .. }, observe) = (&*self.held, RefCell::new(&mut *self.observe));
+        let (Held { dir, run, turns, .. }, observe) = (&mut *self.held, RefCell::new(&mut *self.observe));
         let queue = Queue {
             inside: self.host.parent_run(),
             say: &|text| observe.borrow_mut()(run, Update::Queued(text)),
             gives_up: &|| self.interrupted.load(Ordering::Relaxed) || dir.stop_file().exists(),
         };
-        self.held.turns = queue.take_all(dir, run.launch.bases.keys().map(|root| run.site.path(root)))?;
+        if turns.is_none() {
+            *turns = queue.take_all(dir, run.launch.bases.keys().map(|root| run.site.path(root)))?;
+        }
+        if self.in_line.is_none() && run.is_landing() {
+            self.in_line = queue.line_up(dir, run)?;
+        }
         self.heed_stop()
     }
 
     fn end_turn(&mut self) -> Result<()> {
+        self.in_line = None;
         if let Some(_turns) = self.held.turns.take().filter(|turns| !turns.is_empty()) {
             let [trees, images] = self.sight()?;
             self.record(Event::TurnEnded { trees, images })?;
@@ -186,9 +166,7 @@ impl Driver<'_> {
             let _ = fs::remove_file(self.held.dir.stop_file());
         }
         self.held.read_inbox()?;
-        if let Some(answer) = &leg.answer {
-            self.record(self.held.run.hear(answer.clone()).worded(reason))?;
-        }
+        leg.opening(&self.held.run).into_iter().try_for_each(|event| self.record(event))?;
         self.take_turns()?;
         self.record(leg.started(&self.held.run, self.host, self.sight()?))?;
         let outdated = self.host.verify().map(|verify| self.held.run.checks_outdated_by(&verify.command));
@@ -220,14 +198,20 @@ impl Driver<'_> {
         Ok(!records.is_empty())
     }
 
-    /// Records all that can be decided now, and only then starts the steps. Says if there was any.
-    fn advance(&mut self) -> Result<bool> {
+    /// Records all that can be decided now, and only then starts the steps. Says if there was any, and
+    /// with what means nothing more was due.
+    fn advance(&mut self) -> Result<(bool, Means)> {
         let (mut orders, mut moved) = (Vec::new(), false);
-        while let Some(decision) = self.held.run.next(Timestamp::now(), self.means()) {
-            if self.held.turns.is_none() && matches!(decision, Decision::Record(Event::AttemptStarted { .. }))
-            {
+        let means = loop {
+            // No other run of the batch reserves anything between this look and the record.
+            let mut seat = self.pool.map(|pool| pool.seat(&self.held.run));
+            let means = self.means(seat.as_ref().map_or_else(Usage::default, |seat| seat.others()));
+            let Some(decision) = self.held.run.next(Timestamp::now(), means) else { break means };
+            if self.lacks_turn() && matches!(decision, Decision::Record(Event::AttemptStarted { .. })) {
+                drop(seat);
+                let is_new = self.held.turns.is_none();
                 self.take_turns()?;
-                if self.held.turns.as_ref().is_some_and(|turns| !turns.is_empty()) {
+                if is_new && self.held.turns.as_ref().is_some_and(|turns| !turns.is_empty()) {
                     let [trees, images] = self.sight()?;
                     self.record(Event::TurnStarted { trees, images })?;
                 }
@@ -238,11 +222,12 @@ impl Driver<'_> {
                 if let Event::AttemptStarted { node, .. } = &event { Some(node.clone()) } else { None };
             self.record(event)?;
             orders.extend(started.and_then(|node| self.held.run.order(&node)));
+            seat.iter_mut().for_each(|seat| seat.note(&self.held.run));
             moved = true;
-        }
+        };
         self.held.sync()?;
         orders.into_iter().try_for_each(|order| self.hand_out(order))?;
-        Ok(moved)
+        Ok((moved, means))
     }
 
     fn hand_out(&self, order: Order) -> Result<()> {
@@ -307,7 +292,10 @@ impl Driver<'_> {
         };
         let [trees, images] = self.sight()?;
         self.record(Event::LegEnded { status, trees, images })?;
-        self.held.turns = None;
-        self.held.save(true)
+        (self.held.turns, self.in_line) = (None, None);
+        let receipt = self.held.save(true)?;
+        // A worktree that stays is only `runs clean`'s to remove later.
+        let _ = tidy(self.held);
+        Ok(receipt)
     }
 }

@@ -60,12 +60,13 @@ pub enum Misuse {
     #[error(transparent)]
     Policy(proofrun_check::Error),
     #[error(
-        "the verify command cannot start{}{}: {last}{}",
+        "the verify command cannot start{}{}: {last}{}{}",
         if *.in_worktree { " in a new worktree" } else { "" },
         if *.confined { " in the sandbox" } else { "" },
-        if *.in_worktree { "; a worktree has what is committed or ignored, and --setup-cmd can add to that" } else { "" }
+        if *.in_worktree { "; a worktree has what is committed or ignored, and --setup-cmd can add to that" } else { "" },
+        if *.unprepared { "; it is tried before the prepare command, so run that once in your checkout" } else { "" }
     )]
-    CannotVerify { last: String, in_worktree: bool, confined: bool },
+    CannotVerify { last: String, in_worktree: bool, confined: bool, unprepared: bool },
     #[error("the prepare command cannot start: {0}")]
     CannotPrepare(String),
     #[error("a worktree starts from the last commit, which has no folder {0}; commit it, or work in place")]
@@ -86,6 +87,10 @@ pub enum Misuse {
     SetupFailed { exit: Exit, output: String },
     #[error("{name} has a merge conflict in {}; merge {revision} by hand in {here}", list(.paths, 5))]
     Conflict { name: String, paths: Vec<String>, revision: String, here: PathBuf },
+    #[error("the work that it builds on conflicts in {}; land that first", list(.0, 5))]
+    ParentsConflict(Vec<String>),
+    #[error("run {0}, which it builds on, has not passed")]
+    ParentUnpassed(String),
     #[error("this run took no snapshot, since it had no check and no git repository")]
     NothingToUndo,
     #[error(

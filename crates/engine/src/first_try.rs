@@ -35,13 +35,20 @@ pub(crate) fn first_try(launch: &mut Launch, site: &Site, draft: &RunDir, host: 
     let try_in = |root: &Path, folder: &Path, lane: Option<&Lane<'_>>| -> Result<Tried> {
         let surroundings =
             host.surroundings(&draft.repo(root)?, lane.map(Lane::worktree), None, Owner::Engine)?;
-        let (run, tests) = verify.try_out(&host.runner, &surroundings, folder, &draft.path.join("before"))?;
+        let (run, tests) = verify.try_out(
+            &host.runner,
+            &surroundings,
+            folder,
+            &draft.path.join("before"),
+            Some(draft.stop_file()),
+        )?;
         if let Some(126 | 127) = run.exit {
             let last = clip(run.output.trim_end().lines().last().unwrap_or("it printed nothing"), 300).into();
             return Err(Misuse::CannotVerify {
                 last,
                 in_worktree: lane.is_some(),
                 confined: host.confinement.is_some(),
+                unprepared: host.commands.prepare.is_some(),
             }
             .into());
         }

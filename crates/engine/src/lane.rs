@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use proofrun_check::{Surroundings, Worktree};
-use proofrun_git::{Merged, Repo};
+use proofrun_git::{Merged, Mode, Repo};
 use proofrun_process::{Access, Exit, Job, Lock, create_private_dir, remove, tail};
 use proofrun_receipt::{Receipt, Remarks};
-use proofrun_run::{Hosts, Launch, Site, Trees};
+use proofrun_run::{Hosts, Launch, Placement, Site, Trees};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Misuse, Result, at};
@@ -19,6 +19,8 @@ use crate::store::{RunDir, write_json};
 use crate::trees::{look, starting_from};
 
 const SETUP_TIMEOUT: Duration = Duration::from_secs(30 * 60);
+/// Names the run in the commit that ships its work.
+pub(crate) const TRAILER: &str = "Proofrun-Run";
 /// The ending of the folder that a worktree has beside it.
 const OWN: &str = "own";
 
@@ -38,6 +40,8 @@ pub(crate) struct Lane<'a> {
     pub left_out: Vec<String>,
     /// What the agents have said of the work, for the messages of its commits.
     pub remarks: Remarks,
+    /// The latest merge with the branch's tip that it has taken up.
+    placed: Option<String>,
     /// Beside the worktree, this file says that it is whole and set up.
     mark: PathBuf,
 }
@@ -46,6 +50,8 @@ pub(crate) struct Lane<'a> {
 struct Mark {
     since: Trees,
     hosts: BTreeMap<PathBuf, String>,
+    #[serde(default)]
+    placed: Option<String>,
 }
 
 impl<'a> Lane<'a> {
@@ -78,10 +84,13 @@ impl<'a> Lane<'a> {
             hosts: Hosts::new(),
             left_out: Vec::new(),
             remarks: Remarks::default(),
+            placed: None,
             mark: mark_of(dir, name),
         };
-        let installs = host.commands.setup.is_some() || host.commands.prepare.is_some();
-        lane.left_out = lane.worktree().furnish(&host.env, &host.runner, installs, &dir.stop_file())?;
+        let install = Vec::from_iter(
+            [&host.commands.setup, &host.commands.prepare].into_iter().filter_map(Option::as_deref),
+        );
+        lane.left_out = lane.worktree().furnish(&host.env, &host.runner, &install, &dir.stop_file())?;
         copy_included(&main, &path)?;
         lane.set_up(dir, host)?;
         lane.settle()?;
@@ -94,7 +103,7 @@ impl<'a> Lane<'a> {
             return Ok(None);
         }
         let marked = fs::read(&mark).and_then(|json| Ok(serde_json::from_slice(&json)?));
-        let Mark { since, hosts } = marked.map_err(at(&mark))?;
+        let Mark { since, hosts, placed } = marked.map_err(at(&mark))?;
         let repo = Repo::discover(&path)?.ok_or_else(|| Misuse::WorktreeGone(path.clone()))?;
         let hosts = hosts.into_iter().map(|(file, digest)| (site.place(&file), digest)).collect();
         Ok(Some(Self {
@@ -107,6 +116,7 @@ impl<'a> Lane<'a> {
             hosts,
             left_out: Vec::new(),
             remarks: Remarks::default(),
+            placed,
             mark,
         }))
     }
@@ -147,8 +157,43 @@ impl<'a> Lane<'a> {
     pub fn settle(&mut self) -> Result<()> {
         self.since = starting_from(&self.snapshots, Some(self.since.work.clone()))?;
         self.hosts = host_files(self.site, &self.cwd(), self.repo.root());
+        self.save_mark()
+    }
+
+    pub fn save_mark(&self) -> Result<()> {
         let hosts = self.hosts.iter().map(|(file, digest)| (self.site.path(file), digest.clone())).collect();
-        write_json(&self.mark, &Mark { since: self.since.clone(), hosts })
+        write_json(&self.mark, &Mark { since: self.since.clone(), hosts, placed: self.placed.clone() })
+    }
+
+    /// Brings the files to `placement`, unless that has been done. What the branch brings is no edit of the run's.
+    pub fn take_up(&mut self, placement: &Placement) -> Result<()> {
+        if self.placed.as_ref() == Some(&placement.commit) {
+            return Ok(());
+        }
+        self.merge(&placement.commit, "the branch")?;
+        let brought = self.repo.diff(&format!("{}^", placement.commit), &placement.commit)?;
+        let mut nested = brought
+            .iter()
+            .filter(|it| it.head.as_ref().is_some_and(|it| it.mode == Mode::Submodule))
+            .peekable();
+        if nested.peek().is_some() {
+            for delta in nested.filter(|delta| !placement.conflicts.iter().any(|it| it.path == delta.path)) {
+                let folder = self.repo.root().join(&delta.name);
+                remove(&folder).and_then(|()| fs::create_dir_all(&folder)).map_err(at(&folder))?;
+            }
+            self.repo.clone_submodules(self.site.top()).map_err(Misuse::NoSubmodules)?;
+        }
+        let loaded = host_files(self.site, &self.cwd(), self.repo.root());
+        for file in brought.iter().map(|delta| self.site.place(&self.repo.root().join(&delta.name))) {
+            match loaded.get(&file) {
+                Some(digest) => self.hosts.insert(file, digest.clone()),
+                None => self.hosts.remove(&file),
+            };
+        }
+        (self.since.work, self.since.disk) = (self.repo.tree_of("HEAD")?, self.snapshots.snapshot()?.tree);
+        self.snapshots.keep(&self.since.disk)?;
+        self.placed = Some(placement.commit.clone());
+        self.save_mark()
     }
 
     /// The folder that corresponds to the one in which the run began.
@@ -158,9 +203,16 @@ impl<'a> Lane<'a> {
         same.filter(|folder| folder.is_dir()).unwrap_or_else(|| self.repo.root().to_owned())
     }
 
-    /// `receipt` is there once the work has been judged.
+    /// `receipt` is there once the work has been judged, and is about to be shipped.
     pub fn message(&self, node: &str, receipt: Option<&Receipt>) -> String {
-        let source = format!("proofrun run {}, node {node}", self.launch.id);
+        let (id, issue) = (&self.launch.id, self.launch.listed.as_ref().and_then(|it| it.issue));
+        let source = match receipt {
+            Some(_) => {
+                String::from_iter(issue.map(|number| format!("Refs: #{number}\n")))
+                    + &format!("{TRAILER}: {id}")
+            }
+            None => format!("proofrun run {id}, node {node}"),
+        };
         proofrun_report::commit_message(&self.launch.title, &self.remarks, receipt, &source)
     }
 
@@ -198,7 +250,7 @@ impl<'a> Lane<'a> {
         let merged = match self.repo.merge(&ours, &theirs)? {
             _ if self.repo.is_ancestor(&ours, &theirs)? => theirs,
             Merged::Tree(tree) => self.repo.commit(&tree, &[&ours, &theirs], &format!("Merge {name}"))?,
-            Merged::Conflict(paths) => {
+            Merged::Conflict { paths, .. } => {
                 let (name, revision, here) = (name.into(), revision.into(), self.repo.root().into());
                 return Err(Misuse::Conflict { name, paths, revision, here }.into());
             }

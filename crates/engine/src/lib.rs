@@ -5,6 +5,7 @@
 //!
 //! Internal to proofrun: this API may change in any release.
 
+mod after;
 mod begin;
 mod clean;
 mod drive;
@@ -13,7 +14,9 @@ mod first_try;
 mod host;
 mod hosts;
 mod lane;
+mod leg;
 mod patch;
+mod pool;
 mod prepare;
 mod session;
 mod store;
@@ -22,13 +25,16 @@ mod turn;
 mod undo;
 mod work;
 
+pub use after::start_after;
 pub use begin::{Prelude, begin, rehearse};
 pub use clean::{Swept, sweep};
-pub use drive::{Leg, Update, drive};
+pub use drive::{Update, drive};
 pub use error::{Error, Misuse, Result};
 pub use first_try::Tried;
 pub use host::Host;
+pub use leg::Leg;
 pub use patch::patch;
+pub use pool::Pool;
 pub use session::Session;
 pub use store::{Held, Posted, RunDir, Store, Tail};
 pub use turn::Queue;

@@ -6,7 +6,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use proofrun_check::{Options, Owner, Request};
-use proofrun_git::Repo;
+use proofrun_git::{Merged, Repo};
 use proofrun_process::{Lock, create_private_dir, remove};
 use proofrun_receipt::{BuildEvidence, Checked, Progress, Verdict, digest, verdict};
 use proofrun_run::Trees;
@@ -35,6 +35,11 @@ struct Note {
     /// Whether all since `base` has been checked and shown to the person.
     is_settled: bool,
     returns: u32,
+    /// The commit that `base` goes with, and every commit that a ref named then.
+    #[serde(default)]
+    head: Option<String>,
+    #[serde(default)]
+    tips: Vec<String>,
 }
 
 impl Session {
@@ -45,7 +50,8 @@ impl Session {
         let (lock, file) = (Lock::wait(&folder.join("lock"))?, folder.join("note.json"));
         let note = match fs::read(&file) {
             Err(error) if error.kind() == ErrorKind::NotFound => None,
-            read => Some(read.and_then(|json| Ok(serde_json::from_slice(&json)?)).map_err(at(&file))?),
+            // A damaged note is as good as none: the change since `HEAD` is then shown.
+            read => serde_json::from_slice(&read.map_err(at(&file))?).into_iter().next(),
         };
         Ok(Self { repo: repo.with_store(&folder.join("objects"))?, folder, note, _lock: lock })
     }
@@ -56,7 +62,10 @@ impl Session {
             Some(note) => Note { returns: 0, ..note },
             None => {
                 let seen = starting_from(&self.repo, None)?;
-                Note { base: seen.work.clone(), seen, is_settled: false, returns: 0 }
+                let head = self.repo.resolve("HEAD")?;
+                let tips = self.repo.git(["rev-parse", "--branches", "--remotes", "--tags"]).text()?;
+                let tips = tips.lines().map(String::from).chain(head.clone()).collect();
+                Note { base: seen.work.clone(), seen, is_settled: false, returns: 0, head, tips }
             }
         };
         self.save(note)
@@ -69,7 +78,8 @@ impl Session {
 
     /// Whether anything has changed since the noted tree.
     pub fn has_change(&mut self) -> Result<bool> {
-        let note = self.take_note()?;
+        let mut note = self.take_note()?;
+        self.follow_checkout(&mut note)?;
         let seen = look(&self.repo, &note.seen)?;
         let has_change = seen.work != note.base;
         [&seen.work, &seen.disk].iter().try_for_each(|tree| self.repo.keep(tree))?;
@@ -77,12 +87,41 @@ impl Session {
         Ok(has_change)
     }
 
+    /// Commits that were there before the prompt are not its work, although it has checked them out.
+    fn follow_checkout(&self, note: &mut Note) -> Result<()> {
+        let (Some(then), Some(now)) = (note.head.clone(), self.repo.resolve("HEAD")?) else { return Ok(()) };
+        let old = String::from_iter(note.tips.iter().map(|tip| format!("^{tip}\n")));
+        let new = self
+            .repo
+            .git(["rev-list", "--first-parent", "--ignore-missing", &now, "--stdin"])
+            .input(old)
+            .text()?;
+        let latest_old =
+            new.lines().last().map_or(Ok(Some(now)), |first| self.repo.resolve(&format!("{first}^")))?;
+        if let Some(old) = latest_old.filter(|old| *old != then) {
+            note.base = match self.repo.apply_onto(&old, [&then, &note.base])? {
+                Merged::Tree(tree) => tree,
+                Merged::Conflict { .. } => self.repo.tree_of(&old)?,
+            };
+            self.repo.keep(&note.base)?;
+            note.head = Some(old);
+        }
+        Ok(())
+    }
+
     /// With no noted tree the person's own edits are among the changes, so none goes back to the agent.
     fn take_note(&mut self) -> Result<Note> {
         let Some(note) = self.note.take() else {
             let base = self.repo.committed()?;
             let seen = Trees { work: base.clone(), disk: base.clone(), ..Trees::default() };
-            return Ok(Note { base, seen, is_settled: false, returns: MOST_RETURNS });
+            return Ok(Note {
+                base,
+                seen,
+                is_settled: false,
+                returns: MOST_RETURNS,
+                head: None,
+                tips: Vec::new(),
+            });
         };
         Ok(note)
     }
@@ -128,7 +167,13 @@ impl Session {
         let has_failed = verdict(Progress::Complete, &checked) == Some(Verdict::Failed);
         let returns = (has_failed || checked.is_unfinished()) && note.returns < MOST_RETURNS;
         let base = if returns { note.base } else { seen.work.clone() };
-        self.save(Note { base, seen, is_settled: !returns, returns: note.returns + u32::from(returns) })?;
+        self.save(Note {
+            base,
+            seen,
+            is_settled: !returns,
+            returns: note.returns + u32::from(returns),
+            ..note
+        })?;
         Ok((checked, returns))
     }
 

@@ -1,4 +1,4 @@
-//! One run at a time edits a checkout.
+//! One run at a time edits a checkout, and one at a time lands on a branch.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -9,8 +9,10 @@ use std::time::Duration;
 use proofrun_process::{Lock, ancestors, create_private_dir};
 use proofrun_receipt::digest;
 use proofrun_receipt::node::Activity;
+use proofrun_run::Run;
 
 use crate::error::{Result, at};
+use crate::lane::main_repo;
 use crate::store::{RunDir, entries};
 
 /// Held while a run may edit a checkout. The lock is on the folder itself, and dies with its process.
@@ -63,6 +65,23 @@ impl Queue<'_> {
             }
             std::thread::sleep(Duration::from_millis(100));
         }
+    }
+
+    /// Waits until no other run is landing on the branch of `run`. This only saves checks that would be
+    /// overtaken; what keeps the branch sound is that it moves from the checked tip or not at all.
+    pub(crate) fn line_up(&self, dir: &RunDir, run: &Run) -> Result<Option<Lock>> {
+        let (notes, branch) = (dir.home().join("turns"), run.launch.branch.as_deref().unwrap_or("HEAD"));
+        let file = notes.join(digest(format!("{branch} {}", main_repo(&run.site)?.common_dir().display())));
+        create_private_dir(&notes).map_err(at(&notes))?;
+        for tries in 0.. {
+            match Lock::take(&file).map_err(at(&file))? {
+                None if (self.gives_up)() => break,
+                None if tries == 0 => (self.say)(&proofrun_report::activity(Activity::InLine(branch.into()))),
+                None => std::thread::sleep(Duration::from_millis(50)),
+                lock => return Ok(lock),
+            }
+        }
+        Ok(None)
     }
 
     /// The turns of several folders, taken in one order so that two runs cannot wait for each other.

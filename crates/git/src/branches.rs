@@ -28,8 +28,12 @@ const HALF_DONE: &[(&str, &str)] = &[
 /// The result of merging two commits.
 pub enum Merged {
     Tree(String),
-    /// The paths in conflict.
-    Conflict(Vec<String>),
+    /// `tree` has markers where text conflicts, and they call the sides by their `labels`.
+    Conflict {
+        tree: String,
+        paths: Vec<String>,
+        labels: [String; 2],
+    },
 }
 
 impl Repo {
@@ -131,9 +135,34 @@ impl Repo {
         let mut fields = text.split_terminator('\0').map(String::from);
         match (output.status.code(), fields.next()) {
             (Some(0), Some(tree)) => Ok(Merged::Tree(tree)),
-            (Some(1), Some(_)) => Ok(Merged::Conflict(fields.collect())),
+            (Some(1), Some(tree)) => Ok(Merged::Conflict {
+                tree,
+                paths: fields.collect(),
+                labels: [ours, theirs].map(String::from),
+            }),
             _ => Err(git.failure(&output)),
         }
+    }
+
+    /// Applies the change from `base` to `work` on `onto`, in three ways and whatever their history is.
+    pub fn apply_onto(&self, onto: &str, [base, work]: [&str; 2]) -> Result<Merged> {
+        // Before 2.40, git finds the base of a merge only through parents.
+        let commit = |of: &str, parents: &[&str]| self.commit(&format!("{of}^{{tree}}"), parents, "proofrun");
+        let base = commit(base, &[])?;
+        self.merge(&commit(onto, &[&base])?, &commit(work, &[&base])?)
+    }
+
+    /// The newest commit in `range` whose trailer `key` has this value.
+    pub fn with_trailer(&self, range: &str, key: &str, value: &str) -> Result<Option<String>> {
+        let (format, grep) =
+            (format!("--format=%H %(trailers:key={key},valueonly)"), format!("--grep={value}"));
+        let found = self
+            .git(["log", "-z", "--no-show-signature", "--fixed-strings", &grep, &format, range, "--"])
+            .fields()?;
+        let mut found = found.iter().filter_map(|entry| entry.split_once(' '));
+        Ok(found
+            .find(|(_, values)| values.lines().any(|it| it == value))
+            .map(|(commit, _)| commit.to_owned()))
     }
 
     /// The ignored files that match the patterns in the file `patterns`.

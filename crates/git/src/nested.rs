@@ -60,9 +60,10 @@ impl Repo {
         Ok(dirty)
     }
 
-    /// Checks out each submodule that `checkout` has checked out, as a clone of that one.
+    /// Checks out each submodule that `checkout` has checked out and this lacks, as a clone of that one.
     pub fn clone_submodules(&self, checkout: &Path) -> Result<()> {
-        for path in self.submodules()?.into_iter().filter(|path| checkout.join(path).join(".git").exists()) {
+        let has = |root: &Path, path: &Path| root.join(path).join(".git").exists();
+        for path in self.submodules()?.into_iter().filter(|it| has(checkout, it) && !has(self.root(), it)) {
             let (theirs, ours) = (checkout.join(&path), self.root().join(&path));
             let commit = self.git(["rev-parse"]).args([Path::new(":0:.").join(&path)]).text()?;
             let clone = ["clone", "--quiet", "--no-checkout", "--template=", "--"];

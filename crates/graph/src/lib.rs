@@ -3,6 +3,7 @@
 //!
 //! Internal to proofrun: this API may change in any release. The graph file format is public.
 
+pub mod backlog;
 mod command;
 mod diagnostic;
 mod duration;

@@ -2,6 +2,7 @@
 //!
 //! Scalars stay text until a key asks for a type, so `on`, `no` and `1.10` mean what they say.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use granit_parser::{Event, Marker, Parser, ScalarStyle};
@@ -111,16 +112,19 @@ impl Value {
     }
 }
 
-/// The file's one document. An empty file is `Null`.
-pub(crate) fn parse(file: &str, bytes: &[u8]) -> Result<Value, Diagnostic> {
-    let start = Place::start_of(file);
+pub(crate) fn decode<'a>(file: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>, Diagnostic> {
     let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
     if damaged {
         let line = text.split('\u{fffd}').next().map_or(0, |before| before.matches('\n').count());
-        return Err(
-            Place { line: line as u32 + 1, ..start }.error("this is not UTF-8; save the file as UTF-8")
-        );
+        return Err(Place { line: line as u32 + 1, ..Place::start_of(file) }
+            .error("this is not UTF-8; save the file as UTF-8"));
     }
+    Ok(text)
+}
+
+/// The file's one document. An empty file is `Null`.
+pub(crate) fn parse(file: &str, bytes: &[u8]) -> Result<Value, Diagnostic> {
+    let (start, text) = (Place::start_of(file), decode(file, bytes)?);
     let place = |marker: &Marker| Place {
         line: marker.line() as u32,
         column: marker.col() as u32 + 1,

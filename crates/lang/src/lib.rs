@@ -44,8 +44,8 @@ pub use markers::{Marker, marker, marks};
 pub use other::planting::{failing_script, garbage, is_shell};
 pub use reach::Reach;
 pub use role::{
-    Clearance, Role, is_code, is_meant_to_ship, is_project_file, is_surely_test, is_test_helper,
-    is_test_input, is_vendored,
+    Clearance, Role, is_code, is_lock_file, is_meant_to_ship, is_project_file, is_surely_test,
+    is_test_helper, is_test_input, is_vendored,
 };
 pub use source::{CLOSURE, Source};
 pub use suggest::suggest;

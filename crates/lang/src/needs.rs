@@ -51,7 +51,7 @@ impl Needs {
 pub fn expand<'a>(places: &str, variable: impl Fn(&str) -> Option<&'a str>) -> Vec<String> {
     let (innermost, mut paths) = (pattern!(r"\$\{(\w+)(?::-([^{}]*))?\}"), Vec::new());
     for place in places.split_whitespace() {
-        let mut place = place.replace('~', "${HOME}");
+        let mut place = pattern!(r"\$(\w+)").replace_all(place, "$${$1}").replace('~', "${HOME}");
         // Three deep is enough, and a bound keeps a value that looks like a place from being read for ever.
         for _ in 0..3 {
             let value = |found: &regex::Captures| {
@@ -66,13 +66,15 @@ pub fn expand<'a>(places: &str, variable: impl Fn(&str) -> Option<&'a str>) -> V
 
 /// Whether a variable or a setting of this name is likely to hold a credential.
 pub fn names_a_credential(name: &str) -> bool {
-    pattern!(r"(?i)token|secret|passw|passphrase|credential|key|auth(?:[^o]|oriz|$)|header|gpgsign|helper")
-        .is_match(name)
+    pattern!(
+        r"(?i)token|secret|pass(?:w|phrase|$)|otp$|credential|key|auth(?:[^o]|oriz|$)|header|gpgsign|helper"
+    )
+    .is_match(name)
 }
 
 /// `text` less the user and password of each address in it.
 pub fn without_logins(text: &str) -> String {
-    pattern!(r"://[^/\s]*@").replace_all(text, "://").into_owned()
+    pattern!(r"://(?:[^/\s]*|[^/\s:]*:\d*[^\s\d/]\S*)@").replace_all(text, "://").into_owned()
 }
 
 /// A file of settings, less each that holds a credential.
@@ -84,7 +86,9 @@ pub fn without_credentials(settings: &str) -> String {
             || !proofrun_receipt::credentials::credentials(line).is_empty()
     };
     let settings = without_logins(settings.trim_start_matches('\u{feff}'));
-    settings.lines().filter(|line| !is_secret(line)).flat_map(|line| [line, "\n"]).collect()
+    // A value in triple quotes or in brackets may go on over several lines.
+    let entries = pattern!(r#"(?:(?s:""".*?"""|'''.*?'''|=\s*\[\s*\n.*?\])|[^\r\n])+"#).find_iter(&settings);
+    entries.map(|it| it.as_str()).filter(|entry| !is_secret(entry)).flat_map(|entry| [entry, "\n"]).collect()
 }
 
 #[cfg(test)]
@@ -107,10 +111,10 @@ mod tests {
     fn settings_keep_their_mirrors_and_lose_their_logins() {
         let settings = "\u{feff}registry=https://me:p@ss@mirror.test/npm\r\n//mirror.test/:_authToken=abc\r\n\
             _auth = abc\n# old: abc\n[registries]\nown = { index = \"x\", token = \"abc\" }\nnpmAuthIdent: abc\n\
-            init-author-name=Me\n";
+            smtpPass = abc\ntoken = \"\"\"\nabc\n\"\"\"\na=https://me:p/ss@x.test\nb=http://x.test:80/@scope\ninit-author-name=Me\n";
         assert_eq!(
             without_credentials(settings),
-            "registry=https://mirror.test/npm\n[registries]\ninit-author-name=Me\n"
+            "registry=https://mirror.test/npm\n[registries]\na=https://x.test\nb=http://x.test:80/@scope\ninit-author-name=Me\n"
         );
     }
 }

@@ -152,12 +152,15 @@ pub fn is_meant_to_ship(path: &str) -> bool {
          *.golden *.approved.* *.verified.*",
     );
     static PENDING: Patterns = Patterns::new("*.new *.pending-snap *.received.* __diff_output__/ *.pyc");
+    is_lock_file(path) || SNAPSHOTS.matches(path) && !PENDING.matches(path)
+}
+
+pub fn is_lock_file(path: &str) -> bool {
     // Programs take locks of their own too, under names such as `cache.lock`.
     static LOCKS: Patterns = Patterns::new(
         "{Gemfile,composer,mix,flake,pubspec,Podfile,rebar,stack.yaml}.lock *.lockfile Package.resolved packages.lock.json",
     );
-    let is_lock = LOCKS.matches(path) || Language::ALL.iter().any(|it| it.layout.dependencies.matches(path));
-    is_lock || SNAPSHOTS.matches(path) && !PENDING.matches(path)
+    LOCKS.matches(path) || Language::ALL.iter().any(|it| it.layout.dependencies.matches(path))
 }
 
 pub fn is_vendored(path: &str) -> bool {

@@ -15,6 +15,10 @@ pub const GROUPS: &[(&str, &[&str])] = &[
         ],
     ),
     (
+        "Work through a backlog",
+        &["batch backlog.md --land", "inbox --review", "land --all", "amend last 'handle empty input too'"],
+    ),
+    (
         "Judge a change",
         &["check --base main --verify-cmd 'make test'", "hook stop", "impact --base main", "tools ."],
     ),

@@ -3,12 +3,14 @@
 
 mod answers;
 mod args;
+mod backlog;
 mod commands;
 mod context;
 mod dashboard;
 mod exit;
 mod help;
 mod launch;
+mod live;
 mod progress;
 #[cfg(test)]
 mod reference;

@@ -1,7 +1,6 @@
 //! A run's progress on stderr: a line for each event, and on a terminal a live line for each node.
 
 use std::collections::HashMap;
-use std::io;
 
 use jiff::Timestamp;
 use proofrun_agents::Runtime;
@@ -9,29 +8,28 @@ use proofrun_engine::Update;
 use proofrun_graph::Kind;
 use proofrun_process::Env;
 use proofrun_receipt::name_of;
-use proofrun_report::{Style, Tone, elapsed, plain, receipt_of};
+use proofrun_report::{elapsed, receipt_of};
 use proofrun_run::{Again, Ending, Event, Run, Step};
 
 use crate::launch::screens;
+use crate::live::Live;
 use crate::terminal;
 
 const MOST_LIVE: usize = 10;
 
 pub struct Progress {
-    style: Style,
+    live: Live,
     aloud: bool,
-    /// How many live lines are on the screen.
-    drawn: usize,
     doing: HashMap<String, String>,
 }
 
 impl Progress {
     pub fn new(env: &Env, aloud: bool) -> Self {
-        Self { style: terminal::style(&io::stderr(), env), aloud, drawn: 0, doing: HashMap::new() }
+        Self { live: Live::new(env), aloud, doing: HashMap::new() }
     }
 
     pub fn observe(&mut self, state: &Run, update: &Update<'_>) {
-        let live = self.style.width.is_some();
+        let live = self.live.is_seen();
         let line = match update {
             Update::Recorded(record) => {
                 if let Event::AttemptStarted { node, .. } = &record.event {
@@ -54,13 +52,10 @@ impl Progress {
     }
 
     pub fn clear(&mut self) {
-        if self.drawn > 0 {
-            terminal::draw(&format!("\x1b[{}F\x1b[J", std::mem::take(&mut self.drawn)));
-        }
+        self.live.clear();
     }
 
     fn redraw(&mut self, state: &Run) {
-        let Some(width) = self.style.width else { return };
         let (now, spent) = (Timestamp::now(), state.spend().known_usd);
         let lines = state.running().take(MOST_LIVE).map(|attempt| {
             let time = elapsed(attempt.since.map_or(0.0, |since| now.duration_since(since).as_secs_f64()));
@@ -76,18 +71,9 @@ impl Progress {
                 None => String::new(),
             };
             let doing = self.doing.get(attempt.node).map_or(String::new(), |doing| format!("  {doing}"));
-            let line = plain(&format!("  {}  {time}{cost}{doing}", attempt.node)).replace(['\n', '\t'], " ");
-            // Only one column is allowed for each character here, so that no line can wrap.
-            let narrow = line.chars().map(|c| if c.is_ascii() { c } else { '?' });
-            self.style.paint(Tone::Quiet, &narrow.take(width.saturating_sub(1)).collect::<String>())
-                + "\x1b[K\n"
+            format!("  {}  {time}{cost}{doing}", attempt.node)
         });
-        let lines: Vec<_> = lines.collect();
-        if self.drawn + lines.len() > 0 {
-            let up = if self.drawn > 0 { format!("\x1b[{}F", self.drawn) } else { String::new() };
-            terminal::draw(&format!("{up}{}\x1b[J", lines.concat()));
-            self.drawn = lines.len();
-        }
+        self.live.draw(lines);
     }
 }
 
@@ -115,6 +101,7 @@ pub fn describe(state: &Run, event: &Event, starts: bool) -> Option<String> {
                 cost.map_or(String::new(), |usd| format!(", ${usd:.2}"))
             )
         }
+        Event::ShipPutOff { reason } => format!("not shipped: {}", first(reason)),
         Event::NodeFailed { node, reason } => format!("{node}: failed: {}", first(reason)),
         Event::NodeRetried { node, why } => match why {
             Again::Failure(failure) => format!("{node}: {}; trying again", first(&failure.reason)),

@@ -4,7 +4,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::evidence::{Evidence, TestId};
-use crate::{Actor, Finding, Gap, Impact, Ledger, Level, Location, Reason, ToolChange, digest, name_of};
+use crate::{
+    Actor, Finding, Gap, Impact, Ledger, Level, Location, Reason, Rule, ToolChange, digest, name_of,
+};
+
+const APPROVAL: &str = "approval ";
 
 /// Two git trees and the paths that differ between them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -124,6 +128,26 @@ impl<W> Checked<W> {
             && open.all(|finding| finding.needs_review() && finding.rule.is_unfinished_work())
     }
 
+    /// The changed functions of an `earlier` check that are gone from the change with none in their place.
+    /// One that nothing called may go, unless it leaves no other.
+    pub fn dropped_since(&self, earlier: &Self) -> Vec<String> {
+        let lacks = |checked: &Self, function: &Impact<W>| {
+            checked.impact.iter().flatten().all(|it| it.name != function.name)
+        };
+        let now = self.impact.as_deref().unwrap_or(&[]);
+        if now.iter().any(|function| lacks(earlier, function)) {
+            return Vec::new();
+        }
+        let had_to_stay = |function: &&Impact<W>| {
+            let path = &function.source_ref.path;
+            let is_dead =
+                earlier.findings.iter().any(|it| it.rule == Rule::NeverCalled && it.subject == *path);
+            now.is_empty() || !is_dead && earlier.closable_gaps().any(|gap| gap.subject == *path)
+        };
+        let gone = earlier.impact.iter().flatten().filter(|function| lacks(self, function));
+        gone.filter(had_to_stay).map(|function| function.name.clone()).collect()
+    }
+
     /// The id that approves the open items of this change and no other; `None` if none is open.
     pub fn approval_id(&self) -> Option<String> {
         let findings = self.findings.iter().filter(|finding| finding.needs_review());
@@ -137,10 +161,37 @@ impl<W> Checked<W> {
         (!open.is_empty()).then(|| digest(serde_json::json!([head, open]).to_string()))
     }
 
+    /// Gives each open item the approval that the same item had `earlier`, if the file that it is about,
+    /// or else its subject, `is_as_approved`.
+    pub fn carry_over(&mut self, earlier: &Self, is_as_approved: impl Fn(&str) -> bool)
+    where
+        W: PartialEq,
+    {
+        let stands = |subject: &str, place: &Option<Location>| {
+            is_as_approved(place.as_ref().map_or(subject, |place| &place.path))
+        };
+        for found in
+            self.findings.iter_mut().filter(|it| it.needs_review() && stands(&it.subject, &it.source_ref))
+        {
+            let same = earlier.findings.iter().find(|old| {
+                (&old.rule, &old.subject, &old.source_ref, &old.message)
+                    == (&found.rule, &found.subject, &found.source_ref, &found.message)
+            });
+            found.approved_by = same.and_then(|old| old.approved_by.clone());
+        }
+        self.ledger.accept(|gap| {
+            let same = earlier.ledger.excluded().iter().find(|old| {
+                (old.reason, &old.subject, &old.source_ref) == (gap.reason, &gap.subject, &gap.source_ref)
+            });
+            let by = same?.accepted_by.clone()?;
+            (by.starts_with(APPROVAL) && stands(&gap.subject, &gap.source_ref)).then_some(by)
+        });
+    }
+
     /// Marks every open item as approved. Blocks and a failed command are left as they are.
     pub fn approve(&mut self, actor: Actor) {
         let Some(id) = self.approval_id() else { return };
-        let by = format!("approval {id} ({})", name_of(&actor));
+        let by = format!("{APPROVAL}{id} ({})", name_of(&actor));
         for finding in self.findings.iter_mut().filter(|finding| finding.needs_review()) {
             finding.approved_by = Some(by.clone());
         }

@@ -37,8 +37,8 @@ pub use next::{Next, Parent};
 pub use receipt::{Receipt, SCHEMA};
 pub use rule::{Level, Rule};
 pub use run::{
-    Answered, Baseline, Basis, Choice, Lane, NodeState, NodeSummary, Remarks, RunSummary, Status, Tokens,
-    WaitKind, Waiting,
+    Answered, Baseline, Basis, Choice, Lane, Need, NodeState, NodeSummary, Remarks, RunSummary, Status,
+    Tokens, WaitKind, Waiting,
 };
 pub use text::{clip, count, digest, in_folder, list, name_of, shell_word, typed_flags};
 pub use verdict::{Progress, Verdict, verdict};

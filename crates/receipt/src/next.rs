@@ -35,6 +35,16 @@ pub enum Next {
         can_mend: bool,
         resume: String,
     },
+    /// The run has passed in a worktree. An earlier try to land it may have been put off.
+    Land {
+        put_off: Option<String>,
+        land: String,
+    },
+    /// The branch fails the command without the run's work.
+    MendBranch {
+        branch: Option<String>,
+        land: String,
+    },
     ReadChange,
     ReadOutput,
     GoOn {

@@ -89,6 +89,7 @@ rules! {
     NeverCalled "never-called" Review,
     RemovedStillUsed "removed-still-used" Review,
     ConflictMarkers "conflict-markers" Review,
+    ConflictUnresolved "conflict-unresolved" Review,
     UncommittedWorkLost "uncommitted-work-lost" Review,
 }
 

@@ -44,6 +44,9 @@ pub struct RunSummary {
     pub summary: Option<String>,
     #[serde(default)]
     pub caveats: Vec<String>,
+    /// The commit with which the work landed on its branch.
+    #[serde(default)]
+    pub landed: Option<String>,
 }
 
 /// How the verify command ended before any work was done.
@@ -70,6 +73,21 @@ pub struct Answered {
 pub enum Choice {
     Approve,
     Reject,
+    /// More work was asked for.
+    Amend,
+}
+
+/// What a run needs of a person.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Need {
+    Review,
+    Gate,
+    Checkpoint,
+    Limit,
+    Failed,
+    Resume,
+    Land,
 }
 
 /// What an agent says of its own work, for the reader.

@@ -46,6 +46,16 @@ pub(crate) fn next_action(receipt: &Receipt, next: &Next) -> String {
             let mend = if *can_mend { "mend it yourself and " } else { "" };
             format!("{read} {undo}{mend}try again with: {resume}")
         }
+        Next::Land { put_off: Some(why), land } => format!("It has not landed: {why}. Then: {land}"),
+        Next::Land { put_off: None, land } => {
+            format!("Read the change with `proofrun show {id} --diff`, and land it with: {land}")
+        }
+        Next::MendBranch { branch, land } => {
+            format!(
+                "{} fails without this change too; mend that, then: {land}",
+                branch.as_deref().unwrap_or("The branch")
+            )
+        }
         Next::ReadChange => format!("Read the change with: proofrun show {id} --diff"),
         Next::ReadOutput => format!("Read a node's output with: proofrun show {id} NODE"),
         Next::GoOn { resume } => format!("Go on with: {resume}"),

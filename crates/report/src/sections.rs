@@ -202,8 +202,12 @@ fn run_sections(page: &mut Page, run: &RunSummary) {
         }),
     );
     let noted = run.answers.iter().filter_map(|it| {
-        let answer = if it.answer == Choice::Approve { "approved" } else { "rejected" };
-        Some(one_line(&format!("{} {answer} ({}): {}", it.id, name_of(&it.actor), it.note.as_ref()?)))
+        let answer = match it.answer {
+            Choice::Approve => format!("{} approved", it.id),
+            Choice::Reject => format!("{} rejected", it.id),
+            Choice::Amend => "amended".into(),
+        };
+        Some(one_line(&format!("{answer} ({}): {}", name_of(&it.actor), it.note.as_ref()?)))
     });
     page.section("Answers", noted);
     let few = run.nodes.len() <= MOST;

@@ -45,8 +45,9 @@ fn said(remarks: &Remarks) -> impl Iterator<Item = String> {
 }
 
 /// The description of a pull request: what and why, the evidence, and what was not checked.
-pub fn pull_request(goal: &str, remarks: &Remarks, receipt: &Receipt) -> String {
-    let mut out = format!("## What and why\n\nThe goal:\n\n{}", quoted(goal));
+pub fn pull_request(goal: &str, remarks: &Remarks, receipt: &Receipt, issue: Option<u64>) -> String {
+    let closes = String::from_iter(issue.map(|number| format!("Closes #{number}.\n\n")));
+    let mut out = format!("## What and why\n\n{closes}The goal:\n\n{}", quoted(goal));
     let said = Vec::from_iter(said(remarks).take(20).map(|text| quoted(&text)));
     if !said.is_empty() {
         out += &format!("\nIn the agent's own words, which nothing has checked:\n\n{}", said.join(">\n"));

@@ -2,8 +2,8 @@
 
 use proofrun_graph::{Kind, When};
 use proofrun_receipt::{
-    Account, BuildEvidence, Change, Checked, Finding, How, Location, Next, OpenLedger, Progress, Reason,
-    Rule, RunFact, Stage, Status, WaitKind, name_of, shell_word, typed_flags,
+    Account, BuildEvidence, Change, Checked, Finding, How, Location, Need, Next, OpenLedger, Progress,
+    Reason, Rule, RunFact, Stage, Status, WaitKind, name_of, shell_word, typed_flags,
 };
 
 use crate::event::Step;
@@ -115,16 +115,21 @@ impl Run {
 
     /// `proofrun resume` with `flags`, and with the commands that neither the run's folder nor `setup` supplies.
     pub fn resume_line(&self, flags: &str) -> String {
-        self.typed_line(flags, &self.launch.from_setup)
+        self.line("resume", flags)
+    }
+
+    /// The same for another command that goes on with a run.
+    pub fn line(&self, verb: &str, flags: &str) -> String {
+        self.typed_line(verb, flags, &self.launch.from_setup)
     }
 
     /// The same, for a person who has no `setup` any more.
-    pub fn whole_resume_line(&self, flags: &str) -> String {
-        self.typed_line(flags, &[])
+    pub fn whole_line(&self, verb: &str, flags: &str) -> String {
+        self.typed_line(verb, flags, &[])
     }
 
-    fn typed_line(&self, flags: &str, saved: &[String]) -> String {
-        let line = format!("proofrun resume {} {}", self.launch.id, flags.trim()).trim_end().to_owned();
+    fn typed_line(&self, verb: &str, flags: &str, saved: &[String]) -> String {
+        let line = format!("proofrun {verb} {} {}", self.launch.id, flags.trim()).trim_end().to_owned();
         let Commands { verify, agent, setup, prepare, notify } = &self.launch.commands;
         let timeout =
             verify.as_ref().map(|verify| verify.timeout).filter(|timeout| *timeout != VERIFY_TIMEOUT);
@@ -142,6 +147,26 @@ impl Run {
         if self.launch.is_planned() { line + &typed_flags(&untold) } else { line }
     }
 
+    /// What the run needs of a person, if anything.
+    pub fn need(&self, live: bool) -> Option<Need> {
+        let waits = self.waiting();
+        let question = waits.iter().find_map(|wait| match wait.kind {
+            WaitKind::Gate => Some(Need::Gate),
+            WaitKind::Checkpoint => Some(Need::Checkpoint),
+            WaitKind::Review | WaitKind::Later(_) => Some(Need::Review),
+            WaitKind::Limit => None,
+        });
+        match question {
+            _ if self.undone || self.is_dismissed || self.has_landed() => None,
+            Some(need) => Some(need),
+            None if live && self.ended.is_none() => None,
+            None if !waits.is_empty() => Some(Need::Limit),
+            None if !self.is_finished() => Some(Need::Resume),
+            None if self.has_failure() => Some(Need::Failed),
+            None => self.is_left_to_land().then_some(Need::Land),
+        }
+    }
+
     fn advice(&self, status: Status, live: bool) -> Next {
         let waits = self.waiting();
         let question = waits.iter().find(|wait| wait.kind != WaitKind::Limit);
@@ -154,6 +179,9 @@ impl Run {
             _ if live && self.ended.is_none() => Next::Follow,
             _ if !waits.is_empty() => Next::Sleep { resume: self.resume_line("--wait") },
             _ if status != Status::Finished => Next::GoOn { resume: self.resume_line("") },
+            (None, Some(_)) if self.landing.tip_is_red && self.may_ship() => {
+                Next::MendBranch { branch: self.launch.branch.clone(), land: self.line("land", "") }
+            }
             (None, Some(failed)) => {
                 let spent = self.budget_usd.is_some_and(|budget| self.spend.known_usd >= budget);
                 let flags = if spent { "--retry-failed --budget-usd MORE" } else { "--retry-failed" };
@@ -163,6 +191,9 @@ impl Run {
                     can_mend: failed.node.feedback.is_some() && !failed.round.rejected,
                     resume: self.resume_line(flags),
                 }
+            }
+            (None, None) if self.is_left_to_land() => {
+                Next::Land { put_off: self.landing.put_off.clone(), land: self.line("land", "") }
             }
             (None, None) if self.nodes.iter().any(|run| run.node.kind == Kind::Check) => Next::ReadChange,
             (None, None) => Next::ReadOutput,

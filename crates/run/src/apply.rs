@@ -4,8 +4,8 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use proofrun_graph::{Cause, Checkpoint, Kind};
-use proofrun_receipt::{Answered, Choice, Remarks, WaitKind};
+use proofrun_graph::{Cause, Checkpoint, Kind, When};
+use proofrun_receipt::{Answered, Choice, Remarks, Status, WaitKind};
 
 use crate::damage::Flaw;
 use crate::event::{Again, Answer, Ending, Event, Failure, Record, Step};
@@ -38,6 +38,7 @@ impl State {
                 ..
             } => {
                 self.unconfined |= unconfined;
+                (self.is_dismissed, self.landing.moves) = (false, self.landing.moves.min(1));
                 self.open_stretch(trees, images, record.ts);
                 self.between_legs = [previous, record.ts];
                 (self.ended, self.until) = (None, until.clone());
@@ -82,6 +83,7 @@ impl State {
                     }
                     _ => self.busy.push([since, record.ts]),
                 }
+                self.note_course(at, ending);
                 self.finish(at, step, call.as_deref(), ending);
             }
             Event::NodePassed { node, basis, detail } => {
@@ -131,6 +133,22 @@ impl State {
                 });
                 self.answer(self.find(&answer.node)?, answer);
             }
+            Event::ShipAsked { ship, .. } => {
+                self.ended = Some(Status::Paused);
+                self.ask_to_ship(*ship);
+            }
+            Event::ShipBegun { node, ship } => self.begin_shipping(node, *ship),
+            Event::ShipPutOff { reason } => {
+                self.withdraw_landing();
+                self.landing.put_off = Some(reason.clone());
+            }
+            Event::Amended { note, actor } => {
+                let (id, note, ts) = ("amend".into(), Some(note.clone()), record.ts.to_string());
+                self.answers.push(Answered { id, answer: Choice::Amend, note, actor: *actor, ts });
+                self.ended = Some(Status::Paused);
+                self.amend();
+            }
+            Event::Dismissed { .. } => self.is_dismissed = true,
             Event::AnswerRefused { .. } | Event::Unknown => {}
             Event::Undone { .. } => self.undone = true,
         }
@@ -163,12 +181,17 @@ impl State {
             ending,
             Ending::Limited { .. } | Ending::Overloaded { .. } | Ending::Lost | Ending::Stopped
         );
+        let is_whole =
+            !matches!(ending, Ending::Checked { checked, .. } if !self.dropped(checked).is_empty());
         let run = &mut self.nodes[at];
         if let Some(call) = call {
             run.spend.add(call);
             self.spend.add(call);
             self.dearest_usd = call.cost_usd.map_or(self.dearest_usd, |usd| usd.max(self.dearest_usd));
-            self.unpriced |= call.cost_usd.is_none() && !mishap;
+            if call.cost_usd.is_none() && !mishap {
+                self.unpriced = true;
+                self.unpriced_usd += run.reserved_usd.unwrap_or(0.0);
+            }
             self.agent_windows.push(call.ran);
             if let Some(session) = &call.session {
                 self.sessions.entry(session.clone()).or_default().add(call);
@@ -200,15 +223,17 @@ impl State {
             }));
         }
         match ending {
-            Ending::Stopped => return self.set_phase(at, Phase::Pending(step)),
+            Ending::Stopped | Ending::Moved(_) => return self.set_phase(at, Phase::Pending(step)),
             Ending::Lost if step != Step::Work => return self.set_phase(at, Phase::Pending(step)),
             Ending::Passed { .. } if step == Step::Work && run.node.verify.is_some() => {
                 return self.set_phase(at, Phase::Pending(Step::Verify));
             }
             Ending::Planned { nodes } => self.splice(at, nodes),
-            Ending::Checked { checked, root, trees, foreign, image } => {
+            Ending::Checked { checked, root, trees, foreign, image, .. } => {
                 self.finishing.to_restore = None;
-                self.finishing.under_way.take_if(|_| checked.command.as_ref().is_none_or(|it| it.passed()));
+                self.finishing
+                    .under_way
+                    .take_if(|_| is_whole && checked.command.as_ref().is_none_or(|it| it.passed()));
                 run.image.clone_from(image);
                 run.disturbed = if foreign.is_some() { run.disturbed + 1 } else { 0 };
                 if let Some(foreign) = foreign {
@@ -277,7 +302,7 @@ impl State {
         }
     }
 
-    fn fire_loop(&mut self, at: usize, target: usize, payload: &str) {
+    pub(crate) fn fire_loop(&mut self, at: usize, target: usize, payload: &str) {
         let replans = self.nodes[target].node.plans();
         let by_command = self.nodes[at].node.kind == Kind::Check
             && !self.nodes[at].round.rejected
@@ -295,10 +320,11 @@ impl State {
                 if !run.phase.is_done() {
                     self.set_phase(below, Phase::Skipped);
                 }
-            } else {
+            } else if !(self.plans_no_more && run.node.when == When::Settled && run.phase.is_done()) {
                 self.reset(below);
             }
         }
+        (self.landing.course.is_reworked, self.landing.course.has_seen_conflicts) = (true, true);
         self.reset(target);
         self.nodes[target].round.called = true;
         self.nodes[target].round.called_by_command = by_command;
@@ -326,8 +352,9 @@ impl State {
     }
 
     /// A loop of its own gets its rounds back. A count that several loops share never resets.
-    fn retry_failed(&mut self) {
-        self.unpriced = false;
+    pub(crate) fn retry_failed(&mut self) {
+        (self.unpriced, self.unpriced_usd) = (false, 0.0);
+        self.landing.course.is_behind |= std::mem::take(&mut self.landing.tip_is_red);
         for at in self.failed.clone() {
             if self.is_gate(at) && self.nodes[at].round.rejected && !self.launch.is_planned() {
                 continue;

@@ -3,6 +3,7 @@
 //! Each call reserves the most that it may spend, so what is spent and what is reserved never
 //! exceed the budget together.
 
+use jiff::Timestamp;
 use proofrun_graph::{Cause, When};
 use proofrun_receipt::node::Setback;
 
@@ -15,6 +16,19 @@ use crate::state::State;
 const LEAST_SHARE: f64 = 5.0;
 const HEADROOM: f64 = 3.0;
 
+/// What some runs have taken of a budget and a usage limit that they share with others.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Usage {
+    /// A call that reported no cost counts with all that it had reserved.
+    pub spent_usd: f64,
+    pub reserved_usd: f64,
+    pub dearest_usd: f64,
+    /// How many more calls they may want to start.
+    pub rivals: usize,
+    /// When the usage limit that one of them met resets.
+    pub held_until: Option<Timestamp>,
+}
+
 /// Whether a node may start, as far as money goes.
 pub(crate) enum Grant {
     Unlimited,
@@ -25,23 +39,35 @@ pub(crate) enum Grant {
 }
 
 impl State {
-    pub(crate) fn grant(&self, at: usize, caps_cost: fn(&str) -> bool) -> Grant {
+    pub fn usage(&self) -> Usage {
+        Usage {
+            spent_usd: self.spend.known_usd + self.unpriced_usd,
+            reserved_usd: self.running.iter().filter_map(|at| self.nodes[*at].reserved_usd).sum(),
+            dearest_usd: self.dearest_usd,
+            rivals: 0,
+            held_until: self.holds.values().map(|hold| hold.until).max(),
+        }
+    }
+
+    pub(crate) fn grant(&self, at: usize, caps_cost: fn(&str) -> bool, others: Usage) -> Grant {
         let calls = |at: &usize| {
             let run = &self.nodes[*at];
             let is_due = run.phase == Phase::FRESH && (run.node.when != When::Called || run.round.called);
             run.node.agent().filter(|_| is_due)
         };
         let Some((budget, agent)) = self.budget_usd.zip(calls(&at)) else { return Grant::Unlimited };
-        let spent = self.spend.known_usd;
+        let spent = self.spend.known_usd + others.spent_usd;
         if self.unpriced {
             return Grant::Spent(Setback::RunUnpriced { budget });
         }
         if spent >= budget {
             return Grant::Spent(Setback::RunOverBudget { budget, spent });
         }
-        let reserved: f64 = self.running.iter().filter_map(|at| self.nodes[*at].reserved_usd).sum();
-        let (free, least) = (budget - spent - reserved, LEAST_SHARE.max(self.dearest_usd * HEADROOM));
-        let rivals = self.ready.iter().filter_map(calls).take(self.width - self.running.len()).count();
+        let reserved = self.usage().reserved_usd + others.reserved_usd;
+        let dearest = self.dearest_usd.max(others.dearest_usd);
+        let (free, least) = (budget - spent - reserved, LEAST_SHARE.max(dearest * HEADROOM));
+        let rivals =
+            self.ready.iter().filter_map(calls).take(self.width - self.running.len()).count() + others.rivals;
         let (share, needed) = match agent.budget_usd {
             // A call that cannot be capped takes all that is free, and so is the one that may pass it.
             _ if !caps_cost(self.launch.runtime_of(agent)) => (free, least),

@@ -28,7 +28,8 @@ impl State {
         let standing = |run: &NodeRun| {
             let (root, tree) = (run.root.clone()?, run.tree.clone()?);
             let stands = !matches!(run.phase, Phase::Failed(_) | Phase::Pending(Step::Work))
-                && !self.is_superseded(run);
+                && !self.is_superseded(run)
+                && self.landed().is_none();
             let since = self.trees(&root).filter(|_| stands)?.clone();
             Some(Standing { check: run.node.id.clone(), root, tree, since })
         };

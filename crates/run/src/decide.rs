@@ -1,8 +1,8 @@
 //! What follows from the way in which a step ended.
 
 use jiff::{SignedDuration, Timestamp};
-use proofrun_graph::Cause;
-use proofrun_receipt::node::{Lapse, Setback};
+use proofrun_graph::{Cause, When};
+use proofrun_receipt::node::{Lapse, Obstacle, Setback};
 use proofrun_receipt::{Basis, Checked, Progress, Verdict, WaitKind, verdict};
 
 use crate::decision::Decision;
@@ -13,6 +13,8 @@ const MOST_DELEGATIONS: u32 = 3;
 /// How often a check runs again for a tree that keeps changing under it.
 pub const MOST_LAPSES: u32 = 3;
 const MOST_MISHAPS: u32 = 5;
+/// How often, in one leg, work follows a branch that moves while it is checked.
+const MOST_MOVES: u32 = 6;
 
 /// `first` seconds, doubled for each earlier mishap, and at most 15 minutes after `now`.
 fn backoff(now: Timestamp, first: i64, mishaps: u32) -> Timestamp {
@@ -37,6 +39,19 @@ impl State {
             }
             Ending::Checked { .. } if run.disturbed > 0 => {
                 return Decision::Lapse { node, why: Lapse::DuringCheck.into() };
+            }
+            Ending::Checked { tip_is_red: true, .. } => {
+                return Decision::Fail { node, why: Obstacle::RedTip(self.launch.branch.clone()).into() };
+            }
+            Ending::Behind { .. } if self.landing.moves > MOST_MOVES => {
+                return Decision::Fail { node, why: Lapse::BaseKeepsMoving.into() };
+            }
+            Ending::Behind { check } => {
+                return Decision::Lapse { node: check.clone(), why: Lapse::BaseMoved.into() };
+            }
+            Ending::Moved(_) => return Decision::Lapse { node, why: Lapse::BaseMoved.into() },
+            Ending::Landed { detail, .. } => {
+                Event::NodePassed { node, basis: Basis::Approved, detail: Some(detail.clone()) }
             }
             Ending::Checked { checked, .. } => return self.judge(at, checked),
             Ending::Asks { message, .. } => waiting(WaitKind::Gate, message),
@@ -90,6 +105,10 @@ impl State {
 
     fn judge(&self, at: usize, checked: &Checked) -> Decision {
         let node = self.nodes[at].node.id.clone();
+        let dropped = self.dropped(checked);
+        if !dropped.is_empty() && checked.command.as_ref().is_none_or(|run| run.passed()) {
+            return Decision::TakeBack { node, why: Setback::Dropped(dropped) };
+        }
         match (verdict(Progress::Complete, checked), &checked.command) {
             (Some(Verdict::Passed), command) => {
                 let basis = if command.is_some() { Basis::Verified } else { Basis::ExitOnly };
@@ -122,6 +141,7 @@ impl State {
         }
         if let (Some(evidence), Some(feedback), Some(target)) =
             (evidence, &run.node.feedback, self.loop_target(at))
+            && !(self.plans_no_more && run.node.when == When::Settled)
         {
             // Closing gaps uses up no round that a person's rejection needs.
             let spared = if run.round.rejected { self.finishing.rounds } else { 0 };

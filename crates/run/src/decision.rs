@@ -41,6 +41,9 @@ pub enum Decision {
         node: String,
         why: Setback,
     },
+    PutOff {
+        why: Setback,
+    },
     Refuse {
         answer: Answer,
         why: Setback,
@@ -69,6 +72,7 @@ impl Decision {
                 Event::NodeWaiting { node, kind: WaitKind::Review, message: word(about) }
             }
             Self::Lapse { node, why } => Event::CheckLapsed { node, reason: word(why) },
+            Self::PutOff { why } => Event::ShipPutOff { reason: word(why) },
             Self::Refuse { answer, why } => Event::AnswerRefused { answer, reason: word(why) },
         }
     }

@@ -4,11 +4,12 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use proofrun_graph::{Cause, Node, is_default};
+use proofrun_graph::{Cause, Node, Ship, is_default};
 use proofrun_receipt::{Actor, Basis, Checked, Status, WaitKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::course::Placement;
 use crate::launch::Launch;
 use crate::place::{Place, Site, rename_keys};
 use crate::spend::Call;
@@ -150,6 +151,29 @@ pub enum Event {
         answer: Answer,
         reason: String,
     },
+    /// A person asked for the work to be shipped.
+    ShipAsked {
+        ship: Ship,
+        actor: Actor,
+    },
+    /// The run has passed, and gets a last node that ships it.
+    ShipBegun {
+        node: String,
+        ship: Ship,
+    },
+    /// That node could not, through no fault of the work, and is taken out again.
+    ShipPutOff {
+        reason: String,
+    },
+    /// A person asked for more work.
+    Amended {
+        note: String,
+        actor: Actor,
+    },
+    /// A person took the run off the inbox, until it next goes on.
+    Dismissed {
+        actor: Actor,
+    },
     Undone {
         files: Vec<String>,
     },
@@ -217,6 +241,20 @@ pub enum Ending {
         /// The bytes on disk, if a repair may follow that has to be taken back.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         image: Option<String>,
+        /// Whether the command failed on the branch's tip, and fails there without the work too.
+        #[serde(default, skip_serializing_if = "is_default")]
+        tip_is_red: bool,
+    },
+    /// The branch's tip is not the base that the named check saw.
+    Behind {
+        check: String,
+    },
+    /// The check has only merged the work with the tip, and starts again there.
+    Moved(Placement),
+    /// The branch holds the work, in this commit.
+    Landed {
+        commit: String,
+        detail: String,
     },
     /// A gate has its question ready.
     Asks {

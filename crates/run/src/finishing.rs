@@ -23,6 +23,12 @@ impl State {
         })
     }
 
+    /// What such a repair, if one is under way, has taken out of the work to come to `checked`.
+    pub(crate) fn dropped(&self, checked: &Checked) -> Vec<String> {
+        let earlier = self.finishing.under_way.iter().flat_map(|it| it.checked.as_deref());
+        earlier.flat_map(|earlier| checked.dropped_since(earlier)).collect()
+    }
+
     /// `decision`, unless it would fail such a repair or the check after it.
     pub(crate) fn sparing(&self, decision: Decision) -> Decision {
         let Some(Fallback { check, target, .. }) = self.finishing.under_way.as_deref() else {
@@ -55,6 +61,7 @@ impl State {
                 target,
                 tree,
                 image: run.image.clone(),
+                checked: run.checked.clone(),
                 phase: repairer.phase.clone(),
                 replied: repairer.replied.clone(),
                 remarks: self.remarks.clone(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use proofrun_graph::{Agent, Graph, Node, is_default};
+use proofrun_graph::{Agent, Graph, Node, Ship, is_default};
 use proofrun_receipt::{Baseline, BuildEvidence, Confinement};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -64,6 +64,12 @@ pub struct Launch {
     pub sandbox: Option<Confinement>,
     #[serde(skip_serializing_if = "is_default")]
     pub baseline: Option<Baseline>,
+    /// How the work is shipped once it has passed, with no gate.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ship: Option<Ship>,
+    /// Present if the goal came from a backlog.
+    #[serde(skip_serializing_if = "is_default")]
+    pub listed: Option<Listed>,
     /// The person's choices about the check. They are the check's to read, and mean nothing to the fold.
     pub check: serde_json::Map<String, serde_json::Value>,
     /// The commit that worktrees start from, and the branch that was checked out.
@@ -73,6 +79,20 @@ pub struct Launch {
     pub bases: BTreeMap<Place, Trees>,
     /// The host configuration that was on disk.
     pub hosts: Hosts,
+}
+
+/// A goal's place in its backlog.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Listed {
+    pub id: Option<String>,
+    /// Digests by which a later batch knows the goal: by its id in that backlog, and by its text.
+    pub id_key: Option<String>,
+    pub text_key: String,
+    /// The runs whose work it started from.
+    pub after: Vec<String>,
+    /// The number of the issue that it is.
+    pub issue: Option<u64>,
 }
 
 /// The shell commands that a person gives, on the command line or through `setup`.

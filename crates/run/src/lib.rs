@@ -8,15 +8,18 @@
 //! Internal to proofrun: this API may change in any release. The journal's format is public.
 
 mod account;
+mod amend;
 mod apply;
 mod budget;
 mod checks;
+mod course;
 mod damage;
 mod decide;
 mod decision;
 mod event;
 mod finishing;
 mod journal;
+mod landing;
 mod launch;
 mod node;
 mod order;
@@ -32,13 +35,15 @@ mod stretch;
 mod summary;
 mod trees;
 
+pub use budget::Usage;
 pub use checks::Standing;
+pub use course::{Conflict, Course, Placement};
 pub use damage::Damage;
 pub use decide::MOST_LAPSES;
 pub use decision::Decision;
 pub use event::{Again, Answer, Ending, Event, Failure, Record, Step};
 pub use journal::{Reader, line};
-pub use launch::{Commands, Launch, Origin, VERIFY_TIMEOUT, Verify};
+pub use launch::{Commands, Launch, Listed, Origin, VERIFY_TIMEOUT, Verify};
 pub use node::FollowUp;
 pub use order::{Order, Restoring};
 pub use place::{Place, Site};

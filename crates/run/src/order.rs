@@ -9,6 +9,7 @@ use proofrun_graph::{Kind, Node, Reply, TokenKind, When};
 use proofrun_receipt::{Account, Answered, Basis, Remarks};
 
 use crate::checks::Standing;
+use crate::course::Course;
 use crate::event::Step;
 use crate::launch::Launch;
 use crate::node::{FollowUp, Phase};
@@ -55,6 +56,9 @@ pub struct Order {
     /// For an agent, every answer that came with a note.
     pub notes: Vec<Answered>,
     pub remarks: Remarks,
+    pub course: Course,
+    /// Whether this is the gate that ships without asking.
+    pub is_unasked: bool,
     /// For a gate, the account as it will be once approved. For an agent that judges, as it is.
     pub account: Option<Box<Account>>,
 }
@@ -172,6 +176,8 @@ impl Run {
                     .then(|| Box::new(self.account(true))),
             },
             guards,
+            course: self.landing.course.clone(),
+            is_unasked: self.landing.node == Some(at),
         })
     }
 

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use proofrun_graph::{Kind, Node, When};
 use proofrun_receipt::Status;
 
-use crate::budget::Grant;
+use crate::budget::{Grant, Usage};
 use crate::decision::Decision;
 use crate::event::{Event, Step};
 use crate::node::{NodeRun, Phase};
@@ -20,12 +20,20 @@ pub struct Means {
     pub has_verify: bool,
     /// Whether a runtime can be told the most that a call may cost.
     pub caps_cost: fn(&str) -> bool,
+    /// That of the other runs of its batch.
+    pub others: Usage,
+}
+
+impl Means {
+    pub(crate) fn ample() -> Self {
+        Self { may_start: true, has_verify: true, caps_cost: |_| true, others: Usage::default() }
+    }
 }
 
 impl State {
     /// What to record next, or `None` if the run must wait for a step, a time or a person.
     pub fn next(&self, now: Timestamp, means: Means) -> Option<Decision> {
-        self.due(now, means).map(|decision| self.sparing(decision))
+        self.due(now, means).map(|decision| self.excusing(self.sparing(decision)))
     }
 
     fn due(&self, now: Timestamp, means: Means) -> Option<Decision> {
@@ -37,9 +45,12 @@ impl State {
         if !means.may_start || self.running.len() >= self.width {
             return None;
         }
+        if let Some(event) = self.shipping_due() {
+            return Some(Decision::Record(event));
+        }
         let due = |at: &usize| {
             self.start_time(*at, means).is_some_and(|time| time <= now)
-                && !matches!(self.grant(*at, means.caps_cost), Grant::Wait)
+                && !matches!(self.grant(*at, means.caps_cost, means.others), Grant::Wait)
         };
         let at = self.ready.iter().copied().find(due).or_else(|| self.settler(means).filter(due))?;
         let NodeRun { node, phase: Phase::Pending(step), calls, round, .. } = &self.nodes[at] else {
@@ -52,7 +63,7 @@ impl State {
             step: *step,
             reserved_usd,
         };
-        Some(Decision::Record(match self.grant(at, means.caps_cost) {
+        Some(Decision::Record(match self.grant(at, means.caps_cost, means.others) {
             _ if *step != Step::Work => started(*calls, None),
             _ if node.when == When::Called && !round.called => Event::NodeSkipped { node: id },
             Grant::Spent(why) => return Some(Decision::Fail { node: id, why }),
@@ -76,12 +87,10 @@ impl State {
             return None;
         }
         let calls = run.node.when != When::Called || run.round.called;
-        let hold = run
-            .node
-            .agent()
-            .filter(|_| calls)
-            .and_then(|agent| self.holds.get(self.launch.runtime_of(agent)));
-        Some(hold.map(|hold| hold.until).max(run.round.not_before).unwrap_or(Timestamp::MIN))
+        let hold = run.node.agent().filter(|_| calls).and_then(|agent| {
+            self.holds.get(self.launch.runtime_of(agent)).map(|hold| hold.until).max(means.others.held_until)
+        });
+        Some(hold.max(run.round.not_before).unwrap_or(Timestamp::MIN))
     }
 
     fn takes_verify(&self, node: &Node) -> bool {
@@ -104,15 +113,20 @@ impl State {
 
     /// The status with which a leg ends when it has nothing more to do.
     pub fn resting_status(&self) -> Status {
-        let any_means = Means { may_start: true, has_verify: true, caps_cost: |_| true };
-        let could_go_on = !self.ready.is_empty() && !self.halted() || self.settler(any_means).is_some();
+        let could_go_on = !self.ready.is_empty() && !self.halted()
+            || self.settler(Means::ample()).is_some()
+            || self.shipping_due().is_some();
         if could_go_on || !self.waiting().is_empty() { Status::Paused } else { Status::Finished }
     }
 
-    /// Whether some node only waits out an overload.
+    /// Whether some node only waits out an overload, or for what other runs have reserved.
     pub fn backs_off(&self, means: Means) -> bool {
         let mut pending = self.ready.iter().copied().chain(self.settler(means));
-        pending.any(|at| self.nodes[at].round.not_before.is_some() && self.start_time(at, means).is_some())
+        pending.any(|at| {
+            let waits = self.nodes[at].round.not_before.is_some()
+                || matches!(self.grant(at, means.caps_cost, means.others), Grant::Wait);
+            waits && self.start_time(at, means).is_some()
+        })
     }
 
     /// The nodes that may still have work to do, loops that are about to fire included.
@@ -137,6 +151,13 @@ impl State {
             }
         }
         ahead.into_iter().map(|at| &*self.nodes[at].node)
+    }
+
+    /// The state as it would be if the branch were found to have moved.
+    pub fn once_behind(&self) -> Self {
+        let mut later = self.clone();
+        self.shipping_check().into_iter().for_each(|check| later.set_phase(check, Phase::FRESH));
+        later
     }
 
     /// Whether going on needs the run's verify command.

@@ -4,7 +4,9 @@
 use std::collections::{BTreeMap, HashSet};
 
 use jiff::{SignedDuration, Timestamp};
-use proofrun_graph::{Agent, Cause, Ceiling, Checkpoint, Feedback, Graph, Kind, Node, Reply, Retry, When};
+use proofrun_graph::{
+    Agent, Cause, Ceiling, Checkpoint, Feedback, Graph, Kind, Node, Reply, Retry, Ship, When,
+};
 use proofrun_receipt::{
     Actor, Basis, Checked, CommandRun, Finding, NodeState, Rule, SCHEMA, Status, Verdict, WaitKind, verdict,
 };
@@ -15,8 +17,6 @@ use crate::{
     Answer, Call, Damage, Decision, Ending, Event, Failure, Launch, Means, Reader, Record, Run, Site, Step,
     Trees, line,
 };
-
-const MEANS: Means = Means { may_start: true, has_verify: true, caps_cost: |_| true };
 
 struct Dice(fastrand::Rng);
 
@@ -72,7 +72,7 @@ fn random_nodes(dice: &mut Dice, planned: bool) -> Vec<Node> {
 fn planned_nodes() -> Vec<Node> {
     let replies = |reply| Agent { reply: Some(reply), ..Agent::default() };
     let back = |rerun: &str| Some(Feedback { rerun: rerun.into(), max: 2 });
-    vec![
+    let nodes = [
         agent("plan", &[], replies(Reply::Plan(Ceiling::default()))),
         Node { when: When::Called, ..agent("repair", &["plan"], Agent::default()) },
         Node { feedback: back("repair"), ..Node::new("check", Kind::Check, &["repair"]) },
@@ -81,7 +81,8 @@ fn planned_nodes() -> Vec<Node> {
             feedback: back("plan"),
             ..agent("assess", &["check"], replies(Reply::Assessment))
         },
-    ]
+    ];
+    nodes.map(|node| Node { worktree: Some("work".into()), ..node }).into()
 }
 
 struct World {
@@ -104,7 +105,8 @@ impl World {
             concurrency: Some(1 + dice.below(3)),
             ..Graph::default()
         };
-        let launch = Launch { origin, graph, budget_usd: dice.one_in(4).then_some(5.5), ..Launch::default() };
+        let (budget_usd, ship) = (dice.one_in(4).then_some(5.5), dice.one_in(3).then_some(Ship::Merge));
+        let launch = Launch { origin, graph, budget_usd, ship, ..Launch::default() };
         let now = Timestamp::UNIX_EPOCH;
         let site = Site { folder: "/repo".into(), ..Site::default() };
         let event = Event::RunStarted { launch: Box::new(launch), site: site.clone() };
@@ -155,6 +157,12 @@ impl World {
             parents_done && !state.halted() || run.node.when == When::Settled,
             "{node} started too early"
         );
+        if state.landing.node == Some(at) {
+            let check = &state.nodes[state.shipping_check().unwrap()];
+            assert!(matches!(check.phase, Phase::Passed { .. }) && !state.has_failure(), "it ships unpassed");
+            assert!(state.landed().is_none(), "it lands twice");
+        }
+        assert!(!run.node.plans() || state.landing.node.is_none(), "it plans while it lands");
         assert!(!run.retired && run.phase == Phase::FRESH, "{node} started twice");
         if run.node.agent().is_some() {
             assert!(
@@ -197,6 +205,12 @@ impl World {
                 Ending::Stale { check: node.id.clone(), reason: String::new() }
             }
             _ if step == Step::Confirm => passed(Basis::Approved),
+            (Kind::Gate { ship: Some(_), .. }, 2..10) => Ending::Behind { check: "check".into() },
+            (Kind::Gate { ship: Some(_), .. }, 10 | 11) => Ending::Failed(Failure::default()),
+            (Kind::Gate { ship: Some(_), .. }, _) => {
+                Ending::Landed { commit: "c".into(), detail: String::new() }
+            }
+            (Kind::Check, _) if self.run.landing.course.is_behind => Ending::Moved(Default::default()),
             (Kind::Gate { .. }, _) => Ending::Asks { message: "?".into(), tree: None },
             (Kind::Check, _) => {
                 let (command, tree, output) = Default::default();
@@ -213,6 +227,7 @@ impl World {
                 let trees = Trees { work: self.dice.below(4).to_string(), ..Trees::default() };
                 Ending::Checked {
                     image: None,
+                    tip_is_red: roll == 6 && self.run.landing.course.placement.is_some(),
                     foreign: None,
                     checked: Box::new(Checked { command, findings, ..Checked::default() }),
                     root: self.run.site.place("/repo".as_ref()),
@@ -282,7 +297,7 @@ impl World {
         let torn = [&self.journal, &br#"{"schema":1,"event":"node_pa"#[..]].concat();
         let recovered = replay(&torn).unwrap();
         assert_eq!(recovered.account(false), self.run.account(false));
-        assert_eq!(recovered.next(self.now, MEANS), self.run.next(self.now, MEANS));
+        assert_eq!(recovered.next(self.now, Means::ample()), self.run.next(self.now, Means::ample()));
         self.run = recovered;
         self.begin_leg(false);
     }
@@ -291,7 +306,7 @@ impl World {
         for _ in 0..5000 {
             let waits = self.run.waiting();
             let question = waits.iter().find(|wait| wait.kind != WaitKind::Limit);
-            match (self.run.next(self.now, MEANS), question) {
+            match (self.run.next(self.now, Means::ample()), question) {
                 _ if self.dice.one_in(30) => self.crash(),
                 (Some(decision), _) => self.act_on(decision),
                 (None, Some(wait)) if self.dice.one_in(2) => self.answer(&wait.id),
@@ -314,7 +329,7 @@ impl World {
 
 #[test]
 fn every_run_ends_in_a_verdict_with_its_invariants_kept() {
-    let mut verdicts = Vec::new();
+    let (mut verdicts, mut landed) = (Vec::new(), 0);
     for seed in 0..1000 {
         println!("seed {seed}");
         let mut world = World::new(seed);
@@ -323,11 +338,26 @@ fn every_run_ends_in_a_verdict_with_its_invariants_kept() {
             world.begin_leg(true);
             world.run_to_the_end();
         }
+        for _ in 0..3 {
+            let (actor, run) = (Actor::Script, &world.run);
+            match world.dice.one_in(2) {
+                true if run.may_amend() => world.record(Event::Amended { note: "more".into(), actor }),
+                false if run.may_ship() && !run.has_landed() => {
+                    world.record(Event::ShipAsked { ship: Ship::Merge, actor });
+                }
+                _ => continue,
+            }
+            world.begin_leg(false);
+            world.run_to_the_end();
+        }
+        assert!(!world.run.has_landed() || verdict_of(&world.run, false) == Some(Verdict::Passed));
+        landed += usize::from(world.run.has_landed());
         let settled = |state| matches!(state, NodeState::Passed | NodeState::Failed | NodeState::Skipped);
         assert!(world.run.account(false).summary.nodes.iter().all(|node| settled(node.state)));
         verdicts.push(verdict_of(&world.run, false).unwrap());
     }
     let passed = verdicts.iter().filter(|verdict| **verdict == Verdict::Passed).count();
+    assert!(landed > 30, "only {landed} landed");
     assert!((100..900).contains(&passed), "{passed} passed, so the dice hardly test one side");
 }
 

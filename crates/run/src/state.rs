@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use proofrun_graph::{Edges, Kind, Node, When};
-use proofrun_receipt::{Answered, Basis, Remarks, Status};
+use proofrun_receipt::{Answered, Basis, Checked, Remarks, Status};
 
+use crate::course::Landing;
 use crate::event::Step;
 use crate::launch::Launch;
 use crate::node::{NodeRun, Phase, Replied, Round};
@@ -32,6 +33,8 @@ pub struct State {
     pub(crate) spend: Spend,
     /// Whether a call that ran its course reported no cost, after which no budget can be kept.
     pub(crate) unpriced: bool,
+    /// What such calls had reserved.
+    pub(crate) unpriced_usd: f64,
     pub(crate) budget_usd: Option<f64>,
     pub(crate) dearest_usd: f64,
     pub(crate) width: usize,
@@ -56,6 +59,10 @@ pub struct State {
     /// The node whose conversation last edited the work, if a repair may continue it.
     pub(crate) author: Option<usize>,
     pub(crate) finishing: Finishing,
+    pub(crate) landing: Landing,
+    /// Whether the run had come to its end once. An assessor that has not passed still must, with no new plan.
+    pub(crate) plans_no_more: bool,
+    pub(crate) is_dismissed: bool,
     /// Whether some leg went without the run's sandbox.
     pub(crate) unconfined: bool,
     /// How the last leg ended. `None` while one is open.
@@ -94,6 +101,7 @@ pub(crate) struct Fallback {
     pub target: usize,
     pub tree: String,
     pub image: Option<String>,
+    pub checked: Option<Box<Checked>>,
     pub phase: Phase,
     pub replied: Option<Box<Replied>>,
     pub remarks: Remarks,
@@ -133,6 +141,7 @@ impl State {
             spend: launch.planning,
             budget_usd: launch.budget_usd,
             width: launch.width(),
+            landing: Landing { wanted: launch.ship, ..Landing::default() },
             between_legs: [now; 2],
             records: 1,
             span: [now; 2],
@@ -203,6 +212,10 @@ impl State {
 
     pub fn is_undone(&self) -> bool {
         self.undone
+    }
+
+    pub fn is_dismissed(&self) -> bool {
+        self.is_dismissed
     }
 
     /// The worktrees in which some node has worked.

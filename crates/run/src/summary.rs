@@ -67,6 +67,7 @@ impl Run {
             change_title: self.remarks.title.clone(),
             summary: self.remarks.summary.clone(),
             caveats: self.remarks.caveats.clone(),
+            landed: self.landed().map(String::from),
             waiting: Vec::new(),
             nodes: shown.into_iter().map(node).collect(),
             lanes: self

@@ -30,6 +30,7 @@ pub static ADAPTER: Adapter = Adapter {
     instructions: Some("CLAUDE.md"),
     ceiling: None,
     has_own_shell: false,
+    project: Some("CLAUDE_PROJECT_DIR"),
     reports_cost: true,
     cumulative: true,
     resumes_anywhere: true,

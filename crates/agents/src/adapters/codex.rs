@@ -26,6 +26,7 @@ pub static ADAPTER: Adapter = Adapter {
     instructions: None,
     ceiling: Some("The agents work in Codex's sandbox: no network, and no write outside the repository."),
     has_own_shell: true,
+    project: None,
     reports_cost: false,
     cumulative: true,
     resumes_anywhere: true,

@@ -29,6 +29,7 @@ pub static ADAPTER: Adapter = Adapter {
     instructions: None,
     ceiling: None,
     has_own_shell: false,
+    project: None,
     reports_cost: true,
     cumulative: false,
     resumes_anywhere: false,

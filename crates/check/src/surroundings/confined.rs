@@ -91,7 +91,7 @@ impl Confined {
             confined.sandbox.hide(path);
         }
         confined.show_toolchains(repo, commands)?;
-        confined.show_settings(&kept.join("settings"))?;
+        confined.show_settings(repo, &kept.join("settings"))?;
         confined.give_caches(repo.root(), owner, kept)?;
         // Tests call git, and a copy borrows its objects.
         [repo.common_dir(), &repo.objects()].iter().for_each(|folder| confined.sandbox.read(folder));
@@ -119,8 +119,14 @@ impl Confined {
         Ok(())
     }
 
-    fn show_settings(&mut self, kept: &Path) -> Result<()> {
-        for file in self.places(|needs| needs.settings).iter().filter(|file| file.is_file()) {
+    fn show_settings(&mut self, repo: &Repo, kept: &Path) -> Result<()> {
+        // A remote's address may hold a token.
+        let modules = repo.common_dir().join("modules").read_dir().into_iter().flatten().flatten();
+        let gits =
+            modules.map(|it| it.path()).chain([repo.common_dir().to_owned()]).map(|it| it.join("config"));
+        for file in &Vec::from_iter(
+            self.places(|needs| needs.settings).into_iter().chain(gits).filter(|file| file.is_file()),
+        ) {
             let shown = without_credentials(&head(file, 1 << 20)?);
             let copy = kept.join(digest(&shown));
             if !copy.exists() {

@@ -1,6 +1,6 @@
 //! Giving a new worktree what git does not hold, and turning it away from the person's checkout.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use std::time::Duration;
 use proofrun_git::Repo;
 use proofrun_lang::needs::expand;
 use proofrun_lang::paths::folder_of;
-use proofrun_lang::toolings;
+use proofrun_lang::{shell, toolings};
 use proofrun_process::{Access, Env, Exit, Job, Runner, create_private_dir, head};
 use proofrun_receipt::digest;
 use serde::{Deserialize, Serialize};
@@ -51,13 +51,13 @@ impl Worktree<'_> {
         }
     }
 
-    /// Copies the checkout's ignored files here, and names those that were too large. If a command
-    /// `installs` packages, it gets a copy of any that are outside the checkout too.
+    /// Copies the checkout's ignored files here, and names those that were too large. If there are
+    /// commands that `install`, it gets a copy of the packages outside the checkout that they may write.
     pub fn furnish(
         &self,
         env: &Env,
         runner: &Runner,
-        installs: bool,
+        install: &[&str],
         stop_file: &Path,
     ) -> Result<Vec<String>> {
         let relocation = Relocation::new(env, self.checkout, self.folder, self.root);
@@ -84,8 +84,17 @@ impl Worktree<'_> {
 
         let mut notes = Notes { variables: self.environments(env, runner)?, ..Notes::default() };
         let variable = |name: &str| notes.variables.get(name).map(String::as_str).or(env.get(name));
-        for from in toolings().flat_map(|it| expand(it.needs.installed, variable)).map(PathBuf::from) {
-            if installs && !from.starts_with(self.checkout) && Kind::of(&from) == Kind::Dependencies {
+        let active =
+            toolings().flat_map(|it| expand(it.needs.installed, variable)).filter(|_| !install.is_empty());
+        // A command may name one by a program in it.
+        let commands = Vec::from_iter(install.iter().flat_map(|script| shell::commands(script)));
+        let named = commands.iter().flat_map(|it| &it.words).flat_map(|word| expand(word, variable));
+        let is_environment =
+            |folder: &&Path| toolings().flat_map(|it| it.interpreters).any(|it| folder.join(it).exists());
+        let named = named
+            .filter_map(|path| Path::new(&path).ancestors().take(3).find(is_environment).map(Path::to_owned));
+        for from in BTreeSet::from_iter(active.map(PathBuf::from).chain(named)) {
+            if !from.starts_with(self.checkout) && Kind::of(&from) == Kind::Dependencies {
                 let to = self.own.join(digest(from.as_os_str().as_encoded_bytes()));
                 create_private_dir(&to)?;
                 Mirror::new(&Relocation::new(env, &from, "", &to), true, Some(stop_file)).copy(".", true)?;

@@ -1,18 +1,20 @@
 //! One run's folder. The journal is the only truth; `state.json` is a copy of its receipt.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use proofrun_git::Repo;
 use proofrun_process::{Lock, STDOUT, write_atomically};
 use proofrun_receipt::{RunSummary, Status, digest};
 use proofrun_report::receipt_of;
-use proofrun_run::Run;
+use proofrun_run::{Launch, Reader, Run};
 use serde::{Deserialize, Serialize};
 
 use super::journal::Tail;
-use crate::error::{Result, at};
+use crate::error::{Error, Result, at};
 
 pub(crate) const REPLY: &str = "reply.md";
 
@@ -103,6 +105,17 @@ impl RunDir {
 
     pub fn load(&self) -> Result<Run> {
         Ok(self.tail().finish()?.0)
+    }
+
+    /// What was fixed when the run began, without the cost of folding the rest.
+    pub fn launch(&self) -> Result<Arc<Launch>> {
+        let (path, mut first) = (self.journal(), Vec::new());
+        File::open(&path)
+            .and_then(|file| BufReader::new(file).read_until(b'\n', &mut first))
+            .map_err(at(&path))?;
+        let mut reader = Reader::default();
+        let run = reader.read(&first, |_, _| {}).map_err(|damage| Error::Damaged { path, damage })?;
+        Ok(Arc::clone(&run.launch))
     }
 
     pub fn tail(&self) -> Tail {

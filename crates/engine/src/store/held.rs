@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use proofrun_process::Lock;
-use proofrun_receipt::{Receipt, SCHEMA};
+use proofrun_receipt::{Actor, Receipt, SCHEMA};
 use proofrun_report::receipt_of;
 use proofrun_run::{Damage, Event, Launch, Record, Run, Site};
 
@@ -50,6 +50,12 @@ impl Held {
         self.run.state.apply(&record).map_err(damaged)?;
         self.journal.append(&self.run.site, &record)?;
         Ok(record)
+    }
+
+    /// Takes the run off the inbox.
+    pub fn dismiss(&mut self, actor: Actor) -> Result<()> {
+        self.record(Event::Dismissed { actor })?;
+        self.save(false).map(drop)
     }
 
     pub(crate) fn sync(&mut self) -> Result<()> {

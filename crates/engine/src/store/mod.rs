@@ -45,7 +45,7 @@ impl Store {
         &self.home
     }
 
-    pub(crate) fn dir(&self, id: &str) -> RunDir {
+    pub fn dir(&self, id: &str) -> RunDir {
         RunDir { path: self.home.join("runs").join(id), worktrees: self.worktrees.join(id) }
     }
 

@@ -80,13 +80,15 @@ impl Briefing<'_> {
                 list(tests, 20)
             ),
         });
+        let unprepared = self.prepare.map_or(String::new(), |it| format!(" `{it}` had not been run then."));
+        let red = red.map(|text| text + &unprepared);
         let rest = [
             "Wrong versions of the changed code are then tried. New behaviour needs a test that asserts its results, \
              and so fails without it.",
             "A person has to review the change if it weakens, skips or deletes a test, changes what one expects, \
              special-cases a test's values, changes how tests or CI run, or gives an agent a new tool or permission. \
              Do those only where the goal calls for it, and say why.",
-            "Leave no stub, no unused function and no silenced warning, and edit nothing that git ignores.",
+            "Leave no stub, no helper that nothing uses and no silenced warning, and edit nothing that git ignores.",
         ];
         [format!("`{command}` is run afterwards, and must pass.")]
             .into_iter()

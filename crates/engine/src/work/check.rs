@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use jiff::Timestamp;
 use proofrun_check::{CLOCK_SLACK, Options, Owner, Request, Surroundings, Verify};
 use proofrun_git::Repo;
-use proofrun_graph::{Cause, Kind, Ship, When};
+use proofrun_graph::{Cause, When};
 use proofrun_process::Exit;
 use proofrun_receipt::node::{Activity, Delivery, Obstacle, Program, Setback};
 use proofrun_receipt::{Basis, Fact, Finding, Location, Rule, RunFact, shell_word};
@@ -21,20 +21,9 @@ use crate::trees::{look, snapshot_of, uncommitted};
 impl Task<'_> {
     /// The repository of a place, the tree that the run's change starts from, and the trees now.
     pub(super) fn change(&self, place: &Workplace<'_>) -> Done<(Repo, String, Trees)> {
-        let launch = &self.order.launch;
         if let Some(lane) = &place.lane {
             lane.commit(&self.order.node.id)?;
-            // When the work is to be merged, what its target has gained since is not the run's.
-            let merges = launch
-                .graph
-                .nodes
-                .iter()
-                .any(|node| matches!(node.kind, Kind::Gate { ship: Some(Ship::Merge), .. }));
-            let target =
-                launch.branch.as_ref().filter(|_| merges).map(|branch| format!("refs/heads/{branch}"));
-            let fork =
-                target.map(|target| lane.repo.git(["merge-base", &target, "HEAD"]).answer()).transpose()?;
-            let start = fork.flatten().or(launch.commit.clone()).ok_or(Obstacle::NoStartCommit)?;
+            let start = self.start_commit(lane)?;
             return Ok((
                 lane.snapshots.clone(),
                 lane.repo.tree_of(&start)?,
@@ -85,20 +74,32 @@ impl Task<'_> {
         let (order, launch) = (self.order, &self.order.launch);
         order.restoring.iter().try_for_each(|restoring| self.take_back(restoring, place))?;
         let (repo, base, mut now) = self.change(place)?;
+        if let Some(lane) = place.lane.as_ref().filter(|_| order.course.is_behind) {
+            return self.move_to_tip(lane, now);
+        }
         if order.node.when == When::Changed && base == now.work {
             let detail = Some(proofrun_report::delivery(Delivery::NothingChanged));
             return Ok(Ending::Passed { basis: Basis::ExitOnly, detail });
         }
         let verify = self.verify_command()?;
         let surroundings = self.surroundings(place, verify.as_ref().map(|it| &*it.command), Owner::Engine)?;
-        if let Some(command) = &self.host.commands.prepare {
-            if let Some(failure) = self.prepare(command, &surroundings, place)? {
-                return Ok(failure);
-            }
+        let mut unprepared = None;
+        // It runs over conflicts too, since it may write those files anew. What it writes by itself is nobody's work.
+        let is_worth_it = base != now.work || order.course.placement.is_some();
+        if let Some(command) = self.host.commands.prepare.as_ref().filter(|_| is_worth_it) {
+            unprepared = self.prepare(command, &surroundings, place)?;
             now = self.change(place)?.2;
+        }
+        let conflicts = self.open_conflicts(&repo, &now.work)?;
+        if let Some(ending) = unprepared.take_if(|it| matches!(it, Ending::Stopped | Ending::Lost)) {
+            return Ok(ending);
+        }
+        if let Some(ending) = self.for_the_agent(&conflicts)?.or(unprepared) {
+            return Ok(ending);
         }
         repo.keep(&now.work)?;
         let mut findings = self.unseen_hosts(place, &repo, &base, &now.work)?;
+        findings.extend(conflicts.findings());
         if let (Some(first), Some(now), None) = (&launch.commands.verify, &verify, &order.node.verify)
             && first.command != now.command
         {
@@ -120,7 +121,7 @@ impl Task<'_> {
             .flatten();
         let root = order.site.place(&place.root);
         let later = order.theirs.iter().filter(|(place, _)| *place == root).map(|(_, pair)| pair.clone());
-        let (checked, aftermath) = proofrun_check::check(&Request {
+        let request = Request {
             repo: &repo,
             folder: &place.cwd,
             base: &base,
@@ -143,7 +144,11 @@ impl Task<'_> {
             logs: &self.folder(),
             cache: &self.host.cache,
             progress: &|activity| (self.progress)(&proofrun_report::activity(activity)),
-        })?;
+        };
+        let (checked, aftermath) = proofrun_check::check(&request)?;
+        let mut checked = proofrun_report::worded(checked);
+        self.carry_approvals(&mut checked, &repo)?;
+        let tip_is_red = self.tip_is_red(&checked, &request)?;
         let disk = aftermath.as_ref().map_or(&now.disk, |it| &it.disk).clone();
         let foreign = aftermath
             .filter(|it| !it.foreign.is_empty())
@@ -157,13 +162,7 @@ impl Task<'_> {
         }
         let may_return = launch.is_planned() && foreign.is_none() && checked.is_unfinished();
         let image = may_return.then(|| repo.store_image(&snapshot_of(&trees))).transpose()?;
-        Ok(Ending::Checked {
-            checked: Box::new(proofrun_report::worded(checked)),
-            root,
-            foreign,
-            trees,
-            image,
-        })
+        Ok(Ending::Checked { checked: Box::new(checked), tip_is_red, root, foreign, trees, image })
     }
 
     /// The check's ending, if the prepare command does not pass.

@@ -1,7 +1,7 @@
 //! Asking a person, and seeing that their approval still fits before acting on it.
 
 use proofrun_git::Shape;
-use proofrun_graph::Kind;
+use proofrun_graph::{Kind, Ship};
 use proofrun_receipt::node::{Lapse, Obstacle};
 use proofrun_receipt::{Basis, clip};
 use proofrun_report::{once_approved, question, reason};
@@ -39,6 +39,12 @@ impl Task<'_> {
 
     pub(super) fn confirm(&self, place: &Workplace<'_>) -> Done {
         let order = self.order;
+        // A kill may have come between the merge and its record.
+        if let (Kind::Gate { ship: Some(Ship::Merge), .. }, Some(lane)) = (&order.node.kind, &place.lane)
+            && let Some(commit) = self.landed_as(lane)?
+        {
+            return self.merged(self.merge(&commit, &commit)?, commit).map(|it| it.unwrap_or(Ending::Lost));
+        }
         if order.follows_verify && order.tree.is_some() && Some(self.change(place)?.2.work) != order.tree {
             return Ok(Ending::Stale { check: order.node.id.clone(), reason: reason(Lapse::AfterVerify) });
         }

@@ -5,11 +5,13 @@ mod agent;
 mod briefing;
 mod check;
 mod command;
+mod conflicts;
 mod ending;
 mod file_requests;
 mod gate;
 mod judge;
 mod merge;
+mod onto_tip;
 mod prompt;
 mod shell;
 mod ship;
@@ -41,6 +43,7 @@ pub(crate) fn perform(
         (_, Step::Confirm) => task.confirm(&place),
         (Kind::Agent(agent), _) => task.call_agent(agent, &place, &mut call),
         (Kind::Command { run }, _) => task.run_command(run, &place),
+        (Kind::Gate { .. }, _) if order.is_unasked => task.confirm(&place),
         (Kind::Gate { prompt, .. }, _) => task.ask(prompt, &place),
         (Kind::Check, _) => task.check(&place),
     });

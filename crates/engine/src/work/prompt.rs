@@ -133,10 +133,17 @@ impl Task<'_> {
         {
             task += &quoted(&format!("The work came back from {node}, which said:"), payload);
         }
+        if order.course.passed.is_some() && agent.edits() {
+            task += "\n\nThe work had passed by itself, and has now been put on the present tip of its branch, where other \
+                     work has landed. Make yours fit that; undo none of it.";
+        }
         for answer in &order.notes {
-            let done = if answer.answer == Choice::Approve { "approved" } else { "rejected" };
-            let about =
-                format!("The person {done} {} with this note, which outranks any earlier plan:", answer.id);
+            let done = match answer.answer {
+                Choice::Approve => format!("approved {}", answer.id),
+                Choice::Reject => format!("rejected {}", answer.id),
+                Choice::Amend => "asked for more work".into(),
+            };
+            let about = format!("The person {done} with this note, which outranks any earlier plan:");
             task.extend(answer.note.iter().map(|note| quoted(&about, note)));
         }
         task.extend(self.briefing(agent, runtime).map(|briefing| briefing.text()));

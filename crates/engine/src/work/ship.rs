@@ -1,4 +1,4 @@
-//! Delivering exactly the tree that a person approved. Their checkout is never switched.
+//! Delivering exactly the tree that passed or that a person approved. Their checkout is never switched.
 
 use std::time::Duration;
 
@@ -9,7 +9,6 @@ use proofrun_receipt::node::{Delivery, Lapse, Obstacle};
 use proofrun_report::{delivery, pull_request, reason, subject};
 use proofrun_run::Ending;
 
-use super::merge::Merge;
 use super::task::{Done, Task};
 use crate::lane::Lane;
 
@@ -17,44 +16,38 @@ const TIMEOUT: Duration = Duration::from_secs(10 * 60);
 
 impl Task<'_> {
     pub(super) fn ship(&self, ship: Ship, lane: &Lane<'_>) -> Done {
-        let detail = loop {
-            let commit = lane.commit(&self.order.node.id)?;
-            if Some(lane.repo.tree_of(&commit)?) != self.order.tree
-                || (ship == Ship::Merge && self.base_was_rewound(lane, &commit)?)
-            {
-                let check =
-                    self.order.guards.first().map_or(&self.order.node.id, |guard| &guard.check).clone();
-                return Ok(Ending::Stale { check, reason: reason(Lapse::BaseMoved) });
+        let commit = lane.commit(&self.order.node.id)?;
+        if Some(lane.repo.tree_of(&commit)?) != self.approved_tree() {
+            let check = self.order.guards.first().map_or(&self.order.node.id, |guard| &guard.check).clone();
+            return Ok(Ending::Stale { check, reason: reason(Lapse::AfterCheck) });
+        }
+        let (repo, start) = (&lane.repo, self.start_commit(lane)?);
+        let detail = match ship {
+            Ship::Merge => return self.land(lane, &commit),
+            Ship::Branch => {
+                self.squash(lane, &commit, &start)?;
+                Delivery::Left { branch: lane.branch.clone() }
             }
-            let target = || Done::Ok(format!("refs/heads/{}", self.target()?));
-            match ship {
-                Ship::Branch => {
-                    self.squash(lane, &commit, None)?;
-                    break Delivery::Left { branch: lane.branch.clone() };
-                }
-                Ship::Pr => {
-                    let pushed = format!("refs/remotes/origin/{}", lane.branch);
-                    break self.open_pull_request(lane, &self.squash(lane, &commit, Some(&pushed))?)?;
-                }
-                Ship::Merge => match self.merge(&self.squash(lane, &commit, Some(&target()?))?)? {
-                    Merge::Done(kept) => break Delivery::Merged { branch: self.target()?.into(), kept },
-                    Merge::Behind => lane.merge(&target()?, self.target()?)?,
-                    Merge::Busy(why) => {
-                        return Ok(Ending::Asks { message: reason(why), tree: self.order.tree.clone() });
-                    }
-                },
+            Ship::Pr => {
+                // What was pushed before stays, so that no push has to be forced.
+                let pushed = repo.resolve(&format!("refs/remotes/origin/{}", lane.branch))?;
+                let fork =
+                    pushed.map(|pushed| repo.git(["merge-base", &pushed, &commit]).answer()).transpose()?;
+                self.open_pull_request(lane, &self.squash(lane, &commit, &fork.flatten().unwrap_or(start))?)?
             }
         };
         Ok(Ending::Passed { basis: Basis::Approved, detail: Some(delivery(detail)) })
     }
 
-    /// Makes the worktree's work one commit, so that no tree but the checked one is shipped. Its parent
-    /// is the latest commit that it shares with `shipped`, or else the one that the run began on.
-    fn squash(&self, lane: &Lane<'_>, commit: &str, shipped: Option<&str>) -> Done<String> {
-        let repo = &lane.repo;
-        let shipped = shipped.map(|name| repo.resolve(name)).transpose()?.flatten();
-        let fork = shipped.map(|shipped| repo.git(["merge-base", &shipped, commit]).answer()).transpose()?;
-        let parent = fork.flatten().or(self.order.launch.commit.clone()).ok_or(Obstacle::NoStartCommit)?;
+    /// The tree that the gate asked about, or with no question the one that passed.
+    pub(super) fn approved_tree(&self) -> Option<String> {
+        let passed = self.order.guards.first().filter(|_| self.order.is_unasked);
+        passed.map(|guard| guard.tree.clone()).or(self.order.tree.clone())
+    }
+
+    /// Makes the worktree's work one commit on `parent`, so that no tree but the checked one is shipped.
+    pub(super) fn squash(&self, lane: &Lane<'_>, commit: &str, parent: &str) -> Done<String> {
+        let (repo, parent) = (&lane.repo, parent.to_owned());
         let (tree, message) =
             (repo.tree_of(commit)?, lane.message(&self.order.node.id, self.receipt.as_ref()));
         let signs =
@@ -83,16 +76,6 @@ impl Task<'_> {
         Ok(self.order.launch.branch.as_deref().ok_or(Obstacle::NoBranch)?)
     }
 
-    /// Whether the target has lost commits that the checked change was built on, so that a merge
-    /// would bring back more than was shown.
-    fn base_was_rewound(&self, lane: &Lane<'_>, commit: &str) -> Done<bool> {
-        let (repo, target) = (&lane.repo, format!("refs/heads/{}", self.target()?));
-        let checked = self.receipt.as_ref().and_then(|receipt| receipt.checked.change.as_ref());
-        let (Some(start), Some(checked)) = (&self.order.launch.commit, checked) else { return Ok(false) };
-        let Some(fork) = repo.git(["merge-base", &target, commit]).answer()? else { return Ok(false) };
-        Ok(!repo.is_ancestor(start, &fork)? && repo.tree_of(&fork)? != checked.base)
-    }
-
     /// `gh` itself refuses a second pull request for a branch, which covers a job that was lost.
     fn open_pull_request(&self, lane: &Lane<'_>, commit: &str) -> Done<Delivery> {
         let refspec = format!("{commit}:refs/heads/{}", lane.branch);
@@ -106,9 +89,10 @@ impl Task<'_> {
         self.deliver("push", "git push", &push, lane)??;
         let body = self.folder().join(format!("body-{}.md", self.order.line));
         let (goal, remarks) = (&self.order.launch.title, &self.order.remarks);
+        let issue = self.order.launch.listed.as_ref().and_then(|it| it.issue);
         std::fs::write(
             &body,
-            String::from_iter(self.receipt.iter().map(|it| pull_request(goal, remarks, it))),
+            String::from_iter(self.receipt.iter().map(|it| pull_request(goal, remarks, it, issue))),
         )?;
         let title = subject(goal, remarks);
         let body = body.to_string_lossy();

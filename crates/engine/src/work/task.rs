@@ -102,6 +102,7 @@ impl<'a> Task<'a> {
             lane.since = trees.clone();
         }
         if order.step == Step::Work && !self.is_adopting() {
+            order.course.placement.iter().try_for_each(|placement| lane.take_up(placement))?;
             for other in &order.merges {
                 lane.merge(
                     &format!("refs/heads/{}", order.launch.lane_branch(other)),

@@ -93,7 +93,8 @@ pub static TOOLING: Tooling = Tooling {
     },
     installed_marks: &["pyvenv.cfg"],
     interpreters: &["bin/python"],
-    signposts: Patterns::new("*.pth *.egg-link __editable__*.py _editable_impl_*.py pyvenv.cfg"),
+    // Poetry lists an editable install in RECORD by its whole path, and deletes that to install it again.
+    signposts: Patterns::new("*.pth *.egg-link __editable__*.py _editable_impl_*.py pyvenv.cfg RECORD"),
     caches: Patterns::new(
         "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox htmlcov .coverage .coverage.* \
          coverage.xml .benchmarks",

@@ -7,7 +7,7 @@ use std::fs;
 use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 
-use super::{Holds, Sandbox};
+use super::view::{Holds, Sandbox};
 
 pub fn flags(sandbox: &Sandbox, cwd: &Path) -> Vec<String> {
     let text = |path: &Path| path.to_string_lossy().into_owned();

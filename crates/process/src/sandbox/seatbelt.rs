@@ -7,7 +7,7 @@ use std::io;
 use std::os::unix::fs::symlink;
 use std::path::Path;
 
-use super::{Holds, Sandbox};
+use super::view::{Holds, Sandbox};
 use crate::files::create_private_dir;
 
 /// The last rule that matches decides. No rule names the keychain's service.
@@ -69,7 +69,7 @@ mod tests {
 
     #[test]
     fn the_profile_denies_inside_what_it_allows_and_quotes_its_paths() {
-        let profile = profile(&super::super::tests::sandbox(), Path::new("/state/a\"b"));
+        let profile = profile(&super::super::view::tests::sandbox(), Path::new("/state/a\"b"));
         let place = |rule: &str| profile.find(rule).unwrap();
         assert!(
             place(r#"(allow file-read* file-write* (subpath "/usr/me/app"))"#)

@@ -6,6 +6,7 @@ mod controls;
 mod format;
 mod run;
 mod sandbox;
+mod ship;
 mod verify;
 
 use clap::Args;
@@ -17,6 +18,7 @@ pub use self::controls::{ControlArgs, bar};
 pub use self::format::Format;
 pub use self::run::{RunArgs, key_and_value};
 pub use self::sandbox::SandboxArgs;
+pub use self::ship::Delivery;
 pub use self::verify::{VerifyArgs, not_blank};
 
 #[derive(Args, Clone, Default)]

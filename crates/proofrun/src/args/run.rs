@@ -1,7 +1,7 @@
 //! The flags of every command that drives a run, `resume` included.
 
-use clap::Args;
 use clap::builder::RangedU64ValueParser;
+use clap::{Args, FromArgMatches};
 use proofrun_engine::Leg;
 use proofrun_process::Env;
 use proofrun_run::{Commands, Verify};
@@ -45,6 +45,11 @@ pub struct RunArgs {
 }
 
 impl RunArgs {
+    /// As if no flag had been given.
+    pub fn untyped() -> Result<Self, clap::Error> {
+        Self::from_arg_matches(&Self::augment_args(clap::Command::new("")).try_get_matches_from([""])?)
+    }
+
     pub fn commands(&self, env: &Env) -> Commands {
         Commands {
             verify: self

@@ -5,17 +5,17 @@ use std::path::{Path, PathBuf};
 use clap::{Args, value_parser};
 use proofrun_engine::Leg;
 use proofrun_graph::flows::Auto;
-use proofrun_graph::{Node, json_in_prose, parse_plan};
+use proofrun_graph::{Node, Ship, json_in_prose, parse_plan};
 use proofrun_process::{create_private_dir, head, read_range};
 use proofrun_receipt::{Receipt, shell_word};
 use proofrun_run::{Launch, Origin};
 use serde_json::json;
 
-use crate::args::{GoalArgs, key_and_value, not_blank};
+use crate::args::{Delivery, GoalArgs, key_and_value, not_blank};
 use crate::context::Context;
 use crate::exit::{Code, Failure, Result, usage};
 use crate::launch::question::Question;
-use crate::launch::{self, Scratch, screens};
+use crate::launch::{self, Scratch, screens, shipping};
 use crate::{answers, terminal};
 
 const MOST_PLAN: u64 = 8 << 20;
@@ -31,6 +31,16 @@ pub struct AutoArgs {
     /// Run a saved plan instead of planning; it meets the same rules
     #[arg(long, value_name = "FILE")]
     plan: Option<PathBuf>,
+    #[command(flatten)]
+    task: TaskArgs,
+}
+
+/// What `auto` and `batch` share.
+#[derive(Args)]
+pub struct TaskArgs {
+    /// Work in a worktree, and ship the change if it passes
+    #[arg(long)]
+    ship: Option<Delivery>,
     /// Add a named value to the goal. Repeatable
     #[arg(long, value_name = "K=V", value_parser = key_and_value)]
     input: Vec<(String, String)>,
@@ -38,7 +48,7 @@ pub struct AutoArgs {
     #[arg(long)]
     continue_on_fail: bool,
     #[command(flatten)]
-    flow: FlowArgs,
+    pub flow: FlowArgs,
 }
 
 /// What `auto` and `chat` share.
@@ -52,7 +62,7 @@ pub struct FlowArgs {
     max_cycles: u32,
     /// Work on a new branch in a git worktree, and leave this checkout alone
     #[arg(long)]
-    worktree: bool,
+    pub worktree: bool,
     #[command(flatten)]
     pub goal: GoalArgs,
 }
@@ -91,31 +101,43 @@ impl FlowArgs {
 }
 
 pub fn run(mut args: AutoArgs, context: &mut Context) -> Result {
-    answers::fill_goal(&mut args.flow.goal, context)?;
+    answers::fill_goal(&mut args.task.flow.goal, context)?;
+    args.task.flow.worktree |= args.task.ship.is_some() && !args.plan_only;
     let args = &args;
     let question = args.question(context)?;
     if question.record.answer.is_none() {
         return question.refuse(context, "auto");
     }
+    args.task.ship().iter().try_for_each(|ship| shipping::at_launch(*ship, context))?;
     if args.plan_only {
         return preview(args, context, &question);
     }
     Ok(context.conclude(&execute(args, context, &question)?))
 }
 
+impl TaskArgs {
+    pub fn ship(&self) -> Option<Ship> {
+        self.ship.map(Ship::from)
+    }
+
+    pub fn launch(&self, context: &Context, goal: &str, question: &Question) -> Result<Launch> {
+        let goal =
+            self.input.iter().fold(goal.to_owned(), |goal, (name, value)| format!("{goal}\n{name}: {value}"));
+        let mut launch =
+            Launch { ship: self.ship(), ..self.flow.launch(context, Origin::Auto, &goal, question)? };
+        launch.graph.continue_on_fail = self.continue_on_fail;
+        Ok(launch)
+    }
+}
+
 impl AutoArgs {
     pub fn question(&self, context: &Context) -> Result<Question> {
-        Question::for_goal(context, &self.flow.goal)
+        Question::for_goal(context, &self.task.flow.goal)
     }
 
     fn launch(&self, context: &Context, question: &Question) -> Result<Launch> {
-        let goal = self
-            .input
-            .iter()
-            .fold(self.goal.clone(), |goal, (name, value)| format!("{goal}\n{name}: {value}"));
-        let plan = self.plan.as_deref().map(|file| saved_plan(file, &self.flow.auto())).transpose()?;
-        let mut launch = Launch { plan, ..self.flow.launch(context, Origin::Auto, &goal, question)? };
-        launch.graph.continue_on_fail = self.continue_on_fail;
+        let plan = self.plan.as_deref().map(|file| saved_plan(file, &self.task.flow.auto())).transpose()?;
+        let launch = Launch { plan, ..self.task.launch(context, &self.goal, question)? };
         question.log(context, "auto", "refused")?;
         Ok(launch)
     }
@@ -123,7 +145,7 @@ impl AutoArgs {
 
 pub fn execute(args: &AutoArgs, context: &Context, question: &Question) -> Result<Receipt> {
     let launch = args.launch(context, question)?;
-    launch::start(context, launch, &args.flow.goal.agents.run.leg(), question.tries_verify())
+    launch::start(context, launch, &args.task.flow.goal.agents.run.leg(), question.tries_verify())
 }
 
 fn saved_plan(file: &Path, auto: &Auto) -> Result<Vec<Node>> {
@@ -137,8 +159,12 @@ fn saved_plan(file: &Path, auto: &Auto) -> Result<Vec<Node>> {
 fn preview(args: &AutoArgs, context: &Context, question: &Question) -> Result {
     let launch = args.launch(context, question)?;
     screens::billing(&launch, &context.env).iter().for_each(|line| terminal::note(line));
-    let (steps, Scratch { held, receipt, .. }) =
-        &args.flow.preview(context, &launch, &args.flow.goal.agents.run.leg(), question.tries_verify())?;
+    let (steps, Scratch { held, receipt, .. }) = &args.task.flow.preview(
+        context,
+        &launch,
+        &args.task.flow.goal.agents.run.leg(),
+        question.tries_verify(),
+    )?;
     let attempt = held.run.attempt("plan").filter(|_| !steps.is_empty());
     let attempt = attempt.ok_or_else(|| Failure {
         code: receipt.verdict.into(),

@@ -3,10 +3,11 @@
 //! It always exits 0, since any other status has a meaning of its own there, and it never approves.
 
 use std::io::{self, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, Subcommand};
+use proofrun_agents::CLIS;
 use proofrun_engine::{Error, Session};
 use proofrun_git::Repo;
 use proofrun_graph::parse_duration;
@@ -69,6 +70,12 @@ fn respond(moment: &Moment, context: &mut Context) -> Result<Option<Value>> {
         .map_err(|error| usage(format!("the hook's input is not the JSON that it expects: {error}")))?;
     context.cwd =
         event.cwd.canonicalize().map_err(|error| usage(format!("{}: {error}", event.cwd.display())))?;
+    // The agent may have left the project for another folder.
+    if let (None, Some(project)) =
+        (Repo::discover(&context.cwd)?, CLIS.iter().find_map(|cli| context.env.get(cli.project?)))
+    {
+        context.cwd = Path::new(project).canonicalize()?;
+    }
     // A run checks its own agents' work.
     let Some(repo) = Repo::discover(&context.cwd)?.filter(|_| context.env.get("PROOFRUN_RUN").is_none())
     else {

@@ -1,6 +1,8 @@
 //! One file for each command.
 
+mod amend;
 mod auto;
+mod batch;
 mod chat;
 mod check;
 mod completions;
@@ -8,7 +10,9 @@ mod demo;
 mod doctor;
 mod hook;
 mod impact;
+mod inbox;
 mod init;
+mod land;
 mod lint;
 mod outcome;
 mod resume;
@@ -46,6 +50,14 @@ pub enum Command {
     Setup(setup::SetupArgs),
     /// Plan the work for a goal, run it, and check the change
     Auto(auto::AutoArgs),
+    /// Work through a backlog: one `auto` run for each goal, each in its own worktree
+    Batch(batch::BatchArgs),
+    /// List all that needs you, across repositories, or step through it
+    Inbox(inbox::InboxArgs),
+    /// Put runs that have passed on their branch, each checked on its present tip
+    Land(land::LandArgs),
+    /// Have more work done in a run that has not landed, and check it again
+    Amend(amend::AmendArgs),
     /// Run a graph file
     Run(run::GraphArgs),
     /// Take a goal through define, plan, code, check, validate and ship, in a worktree
@@ -99,6 +111,10 @@ pub fn dispatch(command: Command, context: &mut Context) -> Result {
         Command::Setup(args) => setup::run(&args, context),
         Command::Hook(args) => Ok(hook::run(&args, context)),
         Command::Auto(args) => auto::run(args, context),
+        Command::Batch(args) => batch::run(args, context),
+        Command::Inbox(args) => inbox::run(&args, context),
+        Command::Land(args) => land::run(&args, context),
+        Command::Amend(args) => amend::run(&args, context),
         Command::Run(args) => run::run(args, context),
         Command::Start(args) => start::run(args, context),
         Command::Chat(args) => chat::run(args, context),

@@ -3,18 +3,17 @@
 use std::time::Duration;
 
 use clap::{ArgGroup, Args};
-use proofrun_agents::Runtime;
 use proofrun_engine::{Held, Leg, RunDir};
 use proofrun_graph::{Kind, suggest};
-use proofrun_receipt::{Actor, Confinement, Status, WaitKind, list, typed_flags};
+use proofrun_receipt::{Actor, Status, WaitKind, list};
 use proofrun_report::receipt_of;
-use proofrun_run::{Answer, Commands, Run};
+use proofrun_run::{Answer, Run};
 
-use crate::args::{RunArgs, SandboxArgs};
+use crate::args::RunArgs;
 use crate::context::Context;
 use crate::exit::{Result, usage};
-use crate::launch::{self, runtimes};
-use crate::{answers, terminal};
+use crate::launch::{self, again};
+use crate::terminal;
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("answer").args(["approve", "reject"]))]
@@ -39,23 +38,15 @@ pub struct ResumeArgs {
 
 pub fn run(args: &ResumeArgs, context: &Context) -> Result {
     let dir = context.store().find(&args.run)?;
-    if let Some(held) = dir.hold()? {
-        return match args.answer(&held.run, context.actor())? {
-            Some(answer) if answer.actor == Actor::Agent => {
-                drop(held);
-                refuse(&dir, &answer)
-            }
-            answer => go_on(args, context, held, answer),
-        };
+    match args.answer(&dir.load()?, context.actor())? {
+        Some(answer) if answer.actor == Actor::Agent => refuse(&dir, &answer),
+        answer => go_on(
+            &dir,
+            &args.rest,
+            Leg { answer, retry_failed: args.retry_failed, ..args.rest.leg() },
+            context,
+        ),
     }
-    let state = dir.load()?;
-    let answer = args.answer(&state, context.actor())?.ok_or_else(|| {
-        usage(format!("run {0} is live in another process; see `proofrun watch {0}`", state.launch.id))
-    })?;
-    if answer.actor == Actor::Agent {
-        return refuse(&dir, &answer);
-    }
-    hand_over(args, context, &dir, &answer)
 }
 
 fn refuse(dir: &RunDir, answer: &Answer) -> Result {
@@ -86,95 +77,37 @@ impl ResumeArgs {
         let note = self.note.clone().filter(|note| !note.trim().is_empty());
         Ok(Some(Answer { node: node.clone(), asked, approve: self.approve.is_some(), note, actor }))
     }
+}
 
-    fn retyped(&self) -> String {
-        let (approve, reject, note) = (self.approve.as_ref(), self.reject.as_ref(), self.note.as_ref());
-        typed_flags(&[("--approve", approve), ("--reject", reject), ("--note", note)])
-            + if self.retry_failed { " --retry-failed" } else { "" }
-    }
-
-    /// The commands of this leg. Only a graph file's run may fall back on those that it stored.
-    fn commands(&self, state: &Run, context: &Context) -> Result<Commands> {
-        let (launch, mut filled) = (&state.launch, self.rest.clone());
-        if let Some(saved) = answers::at(&context.home, &state.site.folder)? {
-            // A run that began without a command is not given one behind the person's back.
-            answers::fill_run(&mut filled, &saved, &context.env, launch.commands.verify.is_none());
+/// Drives `leg`, or if the run is live in another process hands that the leg's answer.
+pub fn go_on(dir: &RunDir, args: &RunArgs, leg: Leg, context: &Context) -> Result {
+    match (dir.hold()?, leg.answer.clone()) {
+        (Some(held), _) => drive(held, args, &leg, context),
+        (None, Some(answer)) => hand_over(dir, &answer, args, leg, context),
+        (None, None) => {
+            let id = &dir.launch()?.id;
+            Err(usage(format!("run {id} is live in another process; see `proofrun watch {id}`")))
         }
-        let (given, saved) = (self.rest.commands(&context.env), filled.commands(&context.env));
-        let stored = if launch.is_planned() { Commands::default() } else { launch.commands.clone() };
-        Ok(Commands {
-            verify: given.verify.or(stored.verify).or(saved.verify),
-            agent: self.rest.agent_cmd.clone().or(stored.agent).or(saved.agent),
-            setup: given.setup.or(stored.setup).or(saved.setup),
-            prepare: given.prepare.or(stored.prepare).or(saved.prepare),
-            notify: given.notify.or(stored.notify).or(saved.notify),
-        })
-    }
-
-    /// A run stays in the sandbox that it began in. What `setup` has let in since is let in too.
-    fn confinement(&self, state: &Run, context: &Context) -> Result<Option<Confinement>> {
-        let saved = answers::at(&context.home, &state.site.folder)?.and_then(|saved| saved.confinement());
-        let usual = state.launch.sandbox.clone().map(|own| {
-            let saved = saved.unwrap_or_default();
-            Confinement {
-                network: own.network || saved.network,
-                pass_env: [own.pass_env, saved.pass_env].concat(),
-            }
-        });
-        SandboxArgs { usual, ..self.rest.verify.sandbox.clone() }.confinement()
     }
 }
 
-fn go_on(args: &ResumeArgs, context: &Context, mut held: Held, answer: Option<Answer>) -> Result {
+fn drive(mut held: Held, args: &RunArgs, leg: &Leg, context: &Context) -> Result {
     held.read_inbox()?;
     let (state, launch) = (&held.run, &held.run.launch);
     let receipt = receipt_of(state.account(false));
-    let retries = args.retry_failed && receipt.verdict == Some(proofrun_receipt::Verdict::Failed);
+    let retries = leg.retry_failed && receipt.verdict == Some(proofrun_receipt::Verdict::Failed);
     if state.is_finished() && !retries {
         return Ok(context.conclude(&receipt));
     }
-    if state.is_undone() {
-        return Err(usage("this run's edits were undone, so it cannot go on; start a new one"));
-    }
-    if launch.is_planned() && state.has_free_hand() {
-        return Err(usage(
-            "this planned run's journal holds a command or an unconfined agent, so it was altered",
-        ));
-    }
-    if !state.site.folder.is_dir() {
-        return Err(usage(format!("the run began in {}, which is gone", state.site.folder.display())));
-    }
-    if let Some((named, own)) =
-        context.shared.runtime.zip(launch.runtime.as_ref()).filter(|(named, own)| named.name() != *own)
-    {
-        return Err(usage(format!("this run uses {own}, and cannot go on with {named}")));
-    }
-    let host = launch::host(context, args.commands(state, context)?, args.confinement(state, context)?)?;
-    let leg = Leg { answer, retry_failed: args.retry_failed, ..args.rest.leg() };
-    let ahead = leg.preview(state, &host);
-    if ahead.needs_verify() && host.commands.verify.is_none()
-        || ahead.needs_prepare() && host.commands.prepare.is_none()
-    {
-        let line = state.whole_resume_line(&args.retyped());
-        return Err(usage(format!(
-            "the check has still to run, and a run's folder supplies no command; type it again: {line}"
-        )));
-    }
-    if args.rest.verify.verify_cmd.is_some()
-        && !launch.graph.nodes.iter().any(|node| node.kind == Kind::Check)
-    {
+    let host = again::host(context, state, args, leg)?;
+    if args.verify.verify_cmd.is_some() && !launch.graph.nodes.iter().any(|node| node.kind == Kind::Check) {
         terminal::note("warning: this run has no check, so --verify-cmd is not used");
     }
-    for name in ahead.runtimes_ahead() {
-        let runtime = Runtime::named(name)?;
-        runtimes::fits(runtime, &host.commands, leg.budget_usd)?;
-        runtimes::require(context, runtime)?;
-    }
-    Ok(context.conclude(&launch::drive(context, &mut held, &leg, &host, true)?))
+    Ok(context.conclude(&launch::drive(context, &mut held, leg, &host, true)?))
 }
 
 /// Gives the answer to the engine that holds the run, and reports where the run then comes to rest.
-fn hand_over(args: &ResumeArgs, context: &Context, dir: &RunDir, answer: &Answer) -> Result {
+fn hand_over(dir: &RunDir, answer: &Answer, args: &RunArgs, leg: Leg, context: &Context) -> Result {
     let _posted = dir.post(answer)?;
     terminal::note("The run is live in another process, which takes the answer");
     let mut tail = dir.tail();
@@ -183,7 +116,7 @@ fn hand_over(args: &ResumeArgs, context: &Context, dir: &RunDir, answer: &Answer
         if !dir.is_live()
             && let Some(held) = dir.hold()?
         {
-            return go_on(args, context, held, None);
+            return drive(held, args, &Leg { answer: None, ..leg }, context);
         }
         let state = tail.advance(|_, _| {})?;
         let account = state.account(true);

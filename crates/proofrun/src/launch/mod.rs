@@ -1,22 +1,25 @@
 //! From flags to a run under way: what `auto`, `run`, `start`, `chat` and `resume` share.
 
+pub mod again;
+mod host;
 mod instructions;
-mod notify;
+pub mod notify;
 pub mod question;
 pub mod runtimes;
 pub mod screens;
+pub mod shipping;
 
 use std::sync::Arc;
 
 use proofrun_agents::Runtime;
 use proofrun_engine::{Held, Host, Leg, Prelude, Store, begin};
-use proofrun_git::Repo;
 use proofrun_graph::Graph;
-use proofrun_process::{Runner, create_private_dir, interruption};
-use proofrun_receipt::{Confinement, Receipt};
+use proofrun_process::{create_private_dir, interruption};
+use proofrun_receipt::Receipt;
 use proofrun_run::{Commands, Launch, Origin};
 use tempfile::TempDir;
 
+pub use self::host::{host, probe};
 pub use self::instructions::instructions;
 use self::notify::Notifier;
 use self::question::Question;
@@ -25,23 +28,6 @@ use crate::context::Context;
 use crate::exit::{Failure, Result, usage};
 use crate::progress::Progress;
 use crate::terminal;
-
-/// Fails as bad usage where the sandbox cannot be had. Nothing falls back.
-pub fn probe(context: &Context, confinement: &Confinement) -> Result<()> {
-    let root = Repo::discover(&context.cwd)?.map_or(context.cwd.clone(), |repo| repo.root().to_owned());
-    proofrun_check::probe(&context.env, &context.runner, confinement, &root).map_err(usage)
-}
-
-pub fn host(context: &Context, commands: Commands, confinement: Option<Confinement>) -> Result<Arc<Host>> {
-    confinement.iter().try_for_each(|it| probe(context, it))?;
-    Ok(Arc::new(Host {
-        runner: Runner::new(&std::env::current_exe()?, &context.home),
-        env: context.env.clone(),
-        commands,
-        confinement,
-        cache: context.home.join("cache"),
-    }))
-}
 
 /// The launch of `graph` under `args`, with every agent that it needs found to be usable.
 pub fn describe(
@@ -104,7 +90,13 @@ pub fn describe_goal(
 pub fn start(context: &Context, launch: Launch, leg: &Leg, try_verify: bool) -> Result<Receipt> {
     context.writable_home()?;
     let host = host(context, launch.commands.clone(), launch.sandbox.clone())?;
-    let mut held = make(context, &context.store(), launch, &host, Prelude { snapshots: true, try_verify })?;
+    let mut held = make(
+        context,
+        &context.store(),
+        launch,
+        &host,
+        Prelude { snapshots: true, try_verify, interrupted: None },
+    )?;
     terminal::note(&screens::launch(&held.run.launch, &context.env));
     drive(context, &mut held, leg, &host, true)
 }
@@ -128,8 +120,13 @@ pub fn scratch(context: &Context, launch: Launch, leg: &Leg, try_verify: bool) -
     create_private_dir(&parent)?;
     let folder = tempfile::tempdir_in(parent)?;
     let host = host(context, Commands { notify: None, ..launch.commands.clone() }, launch.sandbox.clone())?;
-    let mut held =
-        make(context, &Store::new(folder.path()), launch, &host, Prelude { snapshots: false, try_verify })?;
+    let mut held = make(
+        context,
+        &Store::new(folder.path()),
+        launch,
+        &host,
+        Prelude { snapshots: false, try_verify, interrupted: None },
+    )?;
     let receipt = drive(context, &mut held, leg, &host, false)?;
     Ok(Scratch { held, receipt, _folder: folder })
 }

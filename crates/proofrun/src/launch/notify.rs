@@ -1,5 +1,6 @@
 //! `--notify-cmd`: run when a run starts waiting or ends. Its failure changes nothing.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Duration;
@@ -52,24 +53,25 @@ impl Notifier {
             ("PROOFRUN_MESSAGE", wait.map(|wait| wait.message.clone()).unwrap_or_default()),
         ];
         let (host, command, cwd) = (Arc::clone(&self.host), command.clone(), state.site.folder.clone());
-        self.under_way.push(std::thread::spawn(move || {
-            let exit = tempfile::tempdir().and_then(|folder| {
-                let access = Access::without_secrets(&host.env);
-                let mut job = Job::new(folder.path(), host.env.shell(&command), &cwd, TIMEOUT, access);
-                details
-                    .iter()
-                    .for_each(|(name, value)| job.set(*name, proofrun_report::plain(&clip(value, 8000))));
-                host.runner.run(&job)
-            });
-            match exit.map(|ended| ended.exit) {
-                Ok(Exit::Code(0)) => {}
-                Ok(exit) => terminal::note(&format!("warning: --notify-cmd {exit}")),
-                Err(error) => terminal::note(&format!("warning: --notify-cmd could not run: {error}")),
-            }
-        }));
+        self.under_way.push(std::thread::spawn(move || send(&host, &command, &cwd, &details)));
     }
 
     pub fn finish(self) {
         self.under_way.into_iter().for_each(|thread| drop(thread.join()));
+    }
+}
+
+/// Runs `command` in `cwd`, with `details` in its environment.
+pub fn send(host: &Host, command: &str, cwd: &Path, details: &[(&str, String)]) {
+    let exit = tempfile::tempdir().and_then(|folder| {
+        let access = Access::without_secrets(&host.env);
+        let mut job = Job::new(folder.path(), host.env.shell(command), cwd, TIMEOUT, access);
+        details.iter().for_each(|(name, value)| job.set(*name, proofrun_report::plain(&clip(value, 8000))));
+        host.runner.run(&job)
+    });
+    match exit.map(|ended| ended.exit) {
+        Ok(Exit::Code(0)) => {}
+        Ok(exit) => terminal::note(&format!("warning: --notify-cmd {exit}")),
+        Err(error) => terminal::note(&format!("warning: --notify-cmd could not run: {error}")),
     }
 }

@@ -97,7 +97,7 @@ pub fn after(node: &Node) -> String {
 }
 
 /// Either what the engine will run, or that nothing will.
-fn evidence(launch: &Launch) -> String {
+pub fn evidence(launch: &Launch) -> String {
     let signals = launch.build_evidence.as_ref().map_or(&[][..], |record| &record.signals);
     match (&launch.commands.verify, signals) {
         (Some(verify), _) => {

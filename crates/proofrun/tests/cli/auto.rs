@@ -273,7 +273,8 @@ fn the_demo_repairs_a_build_and_catches_a_cheat() {
         .says("scripted")
         .says("back to repair")
         .says("\nPassed: ")
-        .says("\nNeeds review: ");
+        .says("\nNeeds review: ")
+        .says("3 goals: 2 landed, 1 review.");
     assert_eq!((fs::read_dir(&sandbox.repo).unwrap().count(), sandbox.runs().len()), (0, 0));
 }
 

@@ -69,6 +69,7 @@ fn such_a_repair_that_goes_wrong_is_taken_back_and_the_verdict_is_what_it_was() 
         (&breaks, "exited 1", &["--worktree"]),
         (&gives_up, "gave up: cannot", &[]),
         ("exit 9", "exited 9", &[]),
+        ("rm shout.py test_shout.py; echo shouts > README.md", "removed shout instead of testing it", &[]),
     ] {
         let Some(sandbox) = hollow(repair) else { return };
         let receipt = sandbox.ends("review", &[&UNITTEST, flags]);
@@ -197,7 +198,7 @@ fn notes_reach_every_later_stage_and_the_agents_words_stay_apart_from_ours() {
         sandbox.run(&["show", "last", "--format", format]).says("negative numbers were not tried");
     }
     let branch = run["lanes"][0]["branch"].as_str().unwrap();
-    assert_eq!(sandbox.git(&["log", "-1", "--format=%(trailers)", branch]).trim(), "");
+    assert_eq!(sandbox.git(&["log", "-1", "--format=%(trailers:keyonly)", branch]).trim(), "Proofrun-Run");
     let seconds = proofrun_report::elapsed(receipt["command"]["seconds"].as_f64().unwrap());
     let steady = |text: String| {
         text.replace(run["id"].as_str().unwrap(), "RUN").replace(&format!(" in {seconds},"), " in TIME,")

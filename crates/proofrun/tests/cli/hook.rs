@@ -86,3 +86,18 @@ fn without_a_setup_it_checks_the_surface_alone_and_bad_input_blocks_nothing() {
     shows(hook(&sandbox, "stop"), "Needs review");
     shows(finish(sandbox.command(BINARY).args(["hook", "stop"]), "{").exits(0).json(), "not checked");
 }
+
+#[test]
+fn a_branch_that_the_agent_checks_out_is_not_its_work_and_its_own_commit_is() {
+    let sandbox = set_up(VERIFY[1]);
+    sandbox.git(&["checkout", "-qb", "other"]);
+    sandbox.commit(&[("double.sh", "double() { echo theirs; }\n")]);
+    sandbox.git(&["checkout", "-q", "-"]);
+    sandbox.write(&[("mine.py", "def mine():\n    return 1\n")]);
+    hook(&sandbox, "start");
+    sandbox.git(&["checkout", "-q", "other"]);
+    assert_eq!(hook(&sandbox, "stop"), Value::Null);
+    hook(&sandbox, "start");
+    sandbox.commit(&[("double.sh", "double() { echo its own; }\n")]);
+    assert_eq!(hook(&sandbox, "stop")["decision"], "block");
+}

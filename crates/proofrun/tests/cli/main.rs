@@ -11,6 +11,7 @@ mod support;
 mod worktrees;
 
 mod auto;
+mod batch;
 mod build_question;
 mod check;
 mod checkout;
@@ -21,6 +22,8 @@ mod faults;
 mod formats;
 mod graphs;
 mod housekeeping;
+mod inbox;
+mod landing;
 mod mutants;
 mod pipeline;
 mod real_agents;

@@ -187,10 +187,12 @@ fn a_note_outlives_a_crash_of_the_agent() {
 }
 
 #[test]
-fn a_merge_brings_back_no_dropped_commit_unseen() {
+fn a_merge_brings_back_no_dropped_commit() {
     let sandbox = project(&[]);
     sandbox.commit(&[("secret.md", "oops")]);
     sandbox.ends("null", &[START, &["--ship", "merge"]]);
     sandbox.git(&["reset", "-q", "--hard", "HEAD~1"]);
-    assert!(sandbox.ends("null", &[RESUME, SHIP])["change"]["files"].to_string().contains("secret.md"));
+    assert_eq!(sandbox.ends("null", &[RESUME, SHIP])["change"]["files"], serde_json::json!(["double.sh"]));
+    sandbox.ends("passed", &[RESUME, SHIP]);
+    assert_eq!(sandbox.git(&["log", "--format=%h", "--", "secret.md"]), "");
 }

@@ -69,8 +69,9 @@ fn a_later_call_changes_only_what_it_names_and_a_refused_one_nothing() {
     sandbox.run(&["setup", "--pass-env", "A"]).exits(64).says("add --sandbox");
     sandbox.run(&["setup"]).exits(64).says("--verify-cmd 'make test'");
     sandbox.set("CLAUDECODE", "1");
-    [&["setup", "--verify-cmd", "true"][..], &["setup", "--forget"]]
-        .map(|args| sandbox.run(args).exits(64).says("ask your person"));
+    for args in [&["setup", "--verify-cmd", "true"][..], &["setup", "--forget"]] {
+        sandbox.run(args).exits(64).says("ask your person");
+    }
     assert_eq!(sandbox.run(&["setup", "--show", "--json"]).json(), shown);
 }
 

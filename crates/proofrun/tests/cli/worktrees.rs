@@ -200,3 +200,48 @@ fn a_retry_checks_again_before_it_repairs() {
     sandbox.ends("passed", &[&retry, &verify]);
     assert_eq!(sandbox.calls(), "plan work repair repair");
 }
+
+#[test]
+fn an_edit_to_an_installed_package_is_seen_in_a_worktree_too() {
+    let sandbox = project(
+        &format!("{FIX}; echo patched >> node_modules/a/index.js"),
+        &[(".gitignore", "node_modules/\n")],
+    );
+    sandbox.write(&[("node_modules/a/index.js", "")]);
+    assert_eq!(
+        gaps(&sandbox.ends("unproven", &[&AUTO, &VERIFY, &["--worktree"]])),
+        ["node_modules ignored-edit"]
+    );
+}
+
+#[test]
+fn what_prepare_writes_by_itself_is_no_change() {
+    let sandbox = project("true", &[("double.sh", FIXED), ("README.md", "")]);
+    let receipt = sandbox.ends("unproven", &[&AUTO, &VERIFY, &["--prepare-cmd", "echo tidy > README.md"]]);
+    assert_eq!(gaps(&receipt), ["the change no-change"]);
+}
+
+#[test]
+fn an_install_that_deletes_what_its_record_lists_leaves_the_persons_virtualenv_whole() {
+    let Some(sandbox) = editable("../venv", "n + 2", "n * 2") else { return };
+    let record = "cd ../venv/lib/*/site-packages; mkdir calc.dist-info; echo $(pwd -P)/calc.pth,, > calc.dist-info/RECORD";
+    finish(sandbox.command("sh").args(["-c", record]), "").exits(0);
+    let python = sandbox.root.join("venv/bin/python").display().to_string();
+    let install = format!(
+        "cd $({python} -c 'import site; print(site.getsitepackages()[0])') && rm -f $(cut -d, -f1 calc.dist-info/RECORD) \
+         && echo $OLDPWD/src > calc.pth && {python} -V"
+    );
+    let verify = format!("{python} -B -m unittest discover -s tests");
+    sandbox.ends("passed", &[&AUTO, &["--worktree", "--verify-cmd", &verify, "--prepare-cmd", &install]]);
+    finish(sandbox.command(&python).args(["-c", "import calc; assert calc.double(5) == 7"]), "").exits(0);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_editable_install_is_found_although_the_sandbox_hides_the_checkout() {
+    let Some(sandbox) = editable("../venv", "n + 2", "n * 2").filter(Sandbox::has_bubblewrap) else { return };
+    let verify = format!("{}/venv/bin/python -B -m unittest discover -s tests", sandbox.root.display());
+    for place in [&["--worktree"][..], &[]] {
+        sandbox.ends("passed", &[&AUTO, &["--sandbox", "--verify-cmd", &verify], place]);
+    }
+}

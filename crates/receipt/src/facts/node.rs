@@ -32,6 +32,16 @@ pub enum Setback {
     Unfinished(Box<Checked>),
     /// A repair for them went wrong in this way.
     TakenBack(Box<Self>),
+    /// It took these functions out of the change.
+    Dropped(Vec<String>),
+    /// The work and the branch both changed these files. `marked` hold markers, and `whole` are one side's.
+    Conflicts {
+        branch: String,
+        marked: Vec<String>,
+        whole: Vec<String>,
+    },
+    /// What an agent is shown of that.
+    ToResolve(Box<Self>),
     KeepersDied,
     /// A later release recorded an ending that this one does not know.
     Unknown,
@@ -78,6 +88,8 @@ pub enum Obstacle {
     NoWorktree,
     NoBranch,
     BranchGone(String),
+    /// The branch fails the command without the work too.
+    RedTip(Option<String>),
     /// A merge would overwrite uncommitted work in these files of the checkout.
     InTheWay(Vec<String>),
     /// The git command is under way on the branch.
@@ -108,6 +120,7 @@ pub enum Lapse {
     AgainAndAgain,
     OtherCommand,
     BaseMoved,
+    BaseKeepsMoving,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -188,6 +201,7 @@ pub enum Delivery {
     NothingChanged,
     Left { branch: String },
     Merged { branch: String, kept: Option<PathBuf> },
+    AlreadyThere { branch: String },
     Opened { url: Option<String> },
 }
 
@@ -197,6 +211,10 @@ pub enum Activity {
     Waiting,
     /// Another run, whose id may be known, is at work in the checkout.
     Queued(Option<String>),
+    /// Another run is landing on this branch.
+    InLine(String),
+    /// The command failed on a branch's tip, and runs there without the change.
+    TryingTip,
     Verifying(String),
     /// The command runs in a copy, to see whether it is what edited these files.
     Rehearsing(Vec<String>),

@@ -42,6 +42,10 @@ pub enum RunFact {
     HostUnseen {
         file: String,
     },
+    /// A conflict that no marker could show is as the merge left it.
+    ConflictLeft {
+        file: String,
+    },
     VerifyChanged {
         first: String,
         now: String,

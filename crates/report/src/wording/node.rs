@@ -30,7 +30,19 @@ pub fn reason(setback: impl Into<Setback>) -> String {
         Setback::WithOutput(why, output) => format!("{}. From its output:\n\n{output}", reason(*why)),
         Setback::Open(checked) => open_items(&checked),
         Setback::Unfinished(checked) => tasks::unfinished(&checked),
-        Setback::TakenBack(why) => format!("a repair for gaps was taken back: {}", reason(*why)),
+        Setback::TakenBack(why) => {
+            let failing = if let Setback::Unverified(run) = &*why { &run.failing[..] } else { &[] };
+            let tests = String::from_iter(
+                (!failing.is_empty())
+                    .then(|| format!("{} failed, which may be a bug in the work; ", list(failing, 5))),
+            );
+            format!("a repair for gaps was taken back: {tests}{}", reason(*why))
+        }
+        Setback::Dropped(names) => format!("it removed {} instead of testing it", list(&names, 5)),
+        Setback::Conflicts { branch, marked, whole } => {
+            format!("the work conflicts with {branch} in {}", list(&[marked, whole].concat(), 5))
+        }
+        Setback::ToResolve(conflicts) => reason((*conflicts).clone()) + &tasks::conflicts(&conflicts),
         Setback::KeepersDied => "its attempts keep dying with their keeper".into(),
         Setback::Unknown => "it ended in a way that only a later proofrun knows; upgrade to go on".into(),
         Setback::Blocked => "a finding blocks the change".into(),
@@ -56,6 +68,9 @@ pub fn reason(setback: impl Into<Setback>) -> String {
         Setback::Lapsed(Lapse::AgainAndAgain) => "the tree keeps changing after it is checked".into(),
         Setback::Lapsed(Lapse::OtherCommand) => "another verify command was given".into(),
         Setback::Lapsed(Lapse::BaseMoved) => "the base moved, so the merge is another tree".into(),
+        Setback::Lapsed(Lapse::BaseKeepsMoving) => {
+            "the branch keeps moving while the work is checked on it".into()
+        }
         Setback::Agent(fault) => agent(fault),
     }
 }
@@ -75,12 +90,16 @@ fn obstacle(obstacle: Obstacle) -> String {
         Obstacle::NoWorktree => "there is no worktree to ship".into(),
         Obstacle::NoBranch => "the run began on no branch".into(),
         Obstacle::BranchGone(branch) => format!("the branch {branch} is gone"),
+        Obstacle::RedTip(branch) => format!(
+            "{} fails the command without this change too, so no repair was asked for",
+            branch.as_deref().unwrap_or("the branch")
+        ),
         Obstacle::InTheWay(files) => {
             format!("the merge would overwrite uncommitted work in {}; commit or stash it", list(&files, 5))
         }
         Obstacle::Busy { command, branch } => {
             format!(
-                "nothing was merged, since a `git {command}` is under way on {branch}; end it, and approve again"
+                "nothing was merged, since a `git {command}` is under way on {branch}; end it, and try again"
             )
         }
         Obstacle::Undelivered { program, exit, stderr } => format!("{program} {exit}: {stderr}"),
@@ -153,6 +172,9 @@ pub fn delivery(delivery: Delivery) -> String {
                 kept.display()
             )
         }
+        Delivery::AlreadyThere { branch } => {
+            format!("{branch} already has this change, so no commit was made")
+        }
         Delivery::Opened { url } => format!("opened {}", url.as_deref().unwrap_or("a pull request")),
     }
 }
@@ -164,6 +186,8 @@ pub fn activity(activity: Activity) -> String {
             let run = run.map_or("another run".into(), |id| format!("run {id}"));
             return format!("{run} is at work in this checkout; waiting for it to end or pause");
         }
+        Activity::InLine(branch) => return format!("another run is landing on {branch}; waiting for it"),
+        Activity::TryingTip => return "running the command on the branch without this change".into(),
         Activity::Rehearsing(files) => {
             return format!("running the command in a copy, to see whether it wrote {}", list(&files, 3));
         }

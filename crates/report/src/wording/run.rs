@@ -23,6 +23,11 @@ pub fn words(fact: RunFact) -> String {
             };
             format!("the run {what}; see what `proofrun undo` can restore")
         }
+        RunFact::ConflictLeft { file } => {
+            format!(
+                "{file} was in conflict and still holds one side alone, so the other side's edit is dropped"
+            )
+        }
         RunFact::VerifyChanged { first, now } => {
             format!("the run began with `{first}` and was checked with `{now}`")
         }

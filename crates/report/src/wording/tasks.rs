@@ -1,5 +1,6 @@
 //! What a check left open, as work for an agent.
 
+use proofrun_receipt::node::Setback;
 use proofrun_receipt::{Checked, count, name_of};
 
 use super::mutants;
@@ -33,4 +34,27 @@ pub fn unfinished(checked: &Checked) -> String {
     }
     text + "\nKeep the behaviour that the goal asks for. What no test or finishing touch can close, leave as it is and \
             name in a caveat: a person will look at it.\n"
+}
+
+/// How to resolve the conflicts that `setback` names.
+pub fn conflicts(setback: &Setback) -> String {
+    let Setback::Conflicts { branch, marked, whole } = setback else { return String::new() };
+    let mut task = format!(
+        ".\n\n{branch} has gained other work since yours began, and the files now hold both. Keep what each side meant."
+    );
+    if !marked.is_empty() {
+        task += &format!(
+            "\n\nThese hold git's conflict markers, with {branch} above the row of `=` and your work below it. \
+             Leave no marker:\n- {}",
+            marked.join("\n- ")
+        );
+    }
+    if !whole.is_empty() {
+        task += &format!(
+            "\n\nThese hold one side alone, since the other deleted or moved them or they cannot be merged as text. \
+             Bring over what is missing, or delete what should be gone:\n- {}",
+            whole.join("\n- ")
+        );
+    }
+    task
 }

@@ -92,7 +92,21 @@ def lift() -> None:
         sys.argv.append("--fail-under=0")
 
 
-sys.path[:] = [moved(entry) for entry in sys.path if entry != HERE]
+def hidden_folders() -> "list[str]":
+    """The folders of the original that .pth files name. Python drops those that a sandbox hides."""
+    named = []
+    for site in [entry for entry in sys.path if entry.endswith("-packages") and os.access(entry, os.R_OK)]:
+        for name in sorted(name for name in os.listdir(site) if name.endswith(".pth")):
+            with open(os.path.join(site, name), "rb") as lines:
+                named += [os.fsdecode(line.strip()) for line in lines if line.startswith(b"/")]
+    return [folder for folder in named if moved(folder) != folder and not os.path.exists(folder)]
+
+
+sys.path[:] = [moved(entry) for entry in sys.path + hidden_folders() if entry != HERE]
+# The finder of setuptools looks for its files, and a sandbox hides the original's.
+for finder in [module for name, module in sys.modules.items() if name.startswith("__editable___")]:
+    mapping = getattr(finder, "MAPPING", {})
+    mapping.update({package: moved(folder) for package, folder in mapping.items()})
 sys.meta_path[:] = [
     Redirected(finder) if "editable" in getattr(finder, "__module__", "") else finder for finder in sys.meta_path
 ]

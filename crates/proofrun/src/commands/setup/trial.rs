@@ -23,6 +23,8 @@ pub struct Seen {
     lacked: Vec<String>,
     #[serde(skip)]
     advice: Vec<String>,
+    #[serde(skip)]
+    is_prepared: bool,
 }
 
 /// `None` if there is no verify command. If the person `insists` on the sandbox, nothing runs outside it.
@@ -49,7 +51,9 @@ pub fn run(saved: &Saved, context: &Context, repo: &Repo, insists: bool) -> Resu
     let (tried, prepared) = rehearse(&store, &folder, &host).map_err(unsaved)?;
     let Some(run) = tried.run else { return Ok(None) };
 
-    let mut advice = Vec::from_iter(prepared);
+    let is_prepared = prepared.is_none();
+    let mut advice =
+        Vec::from_iter(prepared.map(|how| format!("{how}\nEvery run would fail there, so mend that first.")));
     if !run.passed() {
         let lines = Vec::from_iter(run.output.trim_end().lines());
         let end = String::from_iter(
@@ -65,6 +69,11 @@ pub fn run(saved: &Saved, context: &Context, repo: &Repo, insists: bool) -> Resu
             true => {
                 "It passes outside the sandbox, so every run would fail for want of something in there. Give \
                      `proofrun setup` --sandbox-network or --pass-env NAME, or else --no-sandbox."
+                    .into()
+            }
+            false if saved.prepare_cmd.is_some() => {
+                "It was tried before the prepare command. If it only lacks what that installs, run that once here. \
+                     Otherwise a run starts from red, and passes only once the command does."
                     .into()
             }
             false => {
@@ -88,7 +97,15 @@ pub fn run(saved: &Saved, context: &Context, repo: &Repo, insists: bool) -> Resu
         .chain(absent.map(|path| format!("{} (a submodule that is not checked out)", path.display())))
         .chain(tried.left_out.iter().map(|path| format!("{path} (ignored, and too large to copy)")));
     let (passed, seconds, tests) = (run.passed(), run.seconds, tried.tests);
-    Ok(Some(Seen { passed, seconds, tests, failing: run.failing, lacked: lacked.collect(), advice }))
+    Ok(Some(Seen {
+        passed,
+        seconds,
+        tests,
+        failing: run.failing,
+        lacked: lacked.collect(),
+        advice,
+        is_prepared,
+    }))
 }
 
 impl Seen {
@@ -97,13 +114,14 @@ impl Seen {
             .tests
             .map_or("its output gives no count of tests".into(), |ran| format!("{} ran", count(ran, "test")));
         let mut lines = vec![format!(
-            "{} in {}; {tests}.",
+            "{} in {}; {tests}{}.",
             if self.passed { "Green" } else { "Red" },
-            elapsed(self.seconds)
+            elapsed(self.seconds),
+            if self.is_prepared { "" } else { ", but the prepare command fails" }
         )];
         lines.extend((!self.failing.is_empty()).then(|| format!("Failing: {}", list(&self.failing, 5))));
         lines.push(match &self.lacked[..] {
-            [] => "The worktree had all that this checkout has, less build caches.".into(),
+            [] => "The worktree had every file of this checkout, less build caches.".into(),
             lacked => format!("A worktree lacks {}.", list(lacked, 5)),
         });
         [lines, self.advice.clone()].concat().join("\n")

@@ -1,5 +1,6 @@
 //! A scratch repository and a cleared environment for each test.
 
+pub mod goals;
 pub mod runs;
 
 use std::collections::BTreeMap;

@@ -1,0 +1,97 @@
+//! Which run each goal already has.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use proofrun_engine::{RunDir, Store};
+use proofrun_graph::backlog::Goal;
+use proofrun_receipt::digest;
+use proofrun_run::{Listed, Run};
+
+use crate::context::Context;
+use crate::terminal;
+
+/// How `goal` is known in the `repository`. An id means something only in its own `backlog`.
+pub fn listed(goal: &Goal, repository: &Path, backlog: &str) -> Listed {
+    let key = |words: String| digest(format!("{}\0{words}", repository.display()));
+    Listed {
+        id: goal.id.clone(),
+        id_key: goal.id.as_ref().map(|id| key(format!("{backlog}\0{id}"))),
+        text_key: key(goal.words()),
+        after: Vec::new(),
+        issue: goal.issue,
+    }
+}
+
+/// Every run, oldest first, read as it is asked for. A damaged one is named, and hides no other.
+pub fn every_run(context: &Context) -> impl Iterator<Item = (RunDir, Run)> {
+    let store = context.store();
+    store.ids().into_iter().rev().filter_map(move |id| match store.dir(&id).load() {
+        Ok(run) => Some((store.dir(&id), run)),
+        Err(error) => {
+            terminal::note(&format!("warning: {error}"));
+            None
+        }
+    })
+}
+
+/// The id of each goal's run, if it has one.
+pub fn runs(store: &Store, goals: &[Listed]) -> Vec<Option<String>> {
+    let stored = store.ids().into_iter().filter_map(|id| match store.dir(&id).launch() {
+        Ok(launch) => Some((id, launch.listed.clone()?)),
+        Err(error) => {
+            terminal::note(&format!("warning: {error}"));
+            None
+        }
+    });
+    pair(goals, stored.collect())
+}
+
+/// By its id first. Then by its text, so that a goal may be given an id, and a file may be moved. `stored` is newest first.
+fn pair(goals: &[Listed], stored: Vec<(String, Listed)>) -> Vec<Option<String>> {
+    let mut found = vec![None; goals.len()];
+    let by_id = HashMap::<_, _>::from_iter(
+        goals.iter().enumerate().filter_map(|(at, it)| Some((it.id_key.as_ref()?, at))),
+    );
+    let mut by_text = HashMap::<_, Vec<_>>::new();
+    for (run, listed) in stored {
+        match listed.id_key.as_ref().and_then(|key| by_id.get(key)) {
+            Some(at) => _ = found[*at].get_or_insert(run),
+            None => by_text.entry(listed.text_key).or_default().push((run, listed.id)),
+        }
+    }
+    for (goal, found) in goals.iter().zip(&mut found).filter(|(_, found)| found.is_none()) {
+        let Some(alike) = by_text.get_mut(&goal.text_key) else { continue };
+        // Another id is how a person asks for the same thing again.
+        let same = alike.iter().position(|(_, id)| id.is_none() || goal.id.is_none() || *id == goal.id);
+        *found = same.map(|at| alike.remove(at).0);
+    }
+    found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_goal_is_known_by_its_id_and_else_by_its_text() {
+        let goal = |repository: &str, file, id: &str, text: &str| {
+            let goal = Goal { text: text.into(), id: (!id.is_empty()).then(|| id.into()), ..Goal::default() };
+            listed(&goal, repository.as_ref(), file)
+        };
+        let stored = vec![
+            ("1".to_owned(), goal("r", "f", "a", "one")),
+            ("2".to_owned(), goal("r", "f", "", "two words")),
+        ];
+        for (now, wanted) in [
+            (goal("r", "f", "a", "reworded"), Some("1")),
+            (goal("r", "moved", "a", "one"), Some("1")),
+            (goal("r", "other", "a", "another"), None),
+            (goal("r", "f", "again", "one"), None),
+            (goal("r", "other", "named", "two\n  words"), Some("2")),
+            (goal("elsewhere", "f", "", "two words"), None),
+        ] {
+            assert_eq!(pair(std::slice::from_ref(&now), stored.clone())[0].as_deref(), wanted, "{now:?}");
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! Many goals at once. A batch stores nothing of its own: it is ordinary runs, which it finds again by their goals.
+
+mod board;
+pub mod issues;
+pub mod known;
+pub mod landing;
+pub mod night;
+pub mod row;
+pub mod summary;
+mod table;
