@@ -6,7 +6,15 @@ use proofrun_git::{Merged, Repo};
 use proofrun_receipt::Change;
 
 use crate::error::{Misuse, Result};
+use crate::lane::TRAILER;
 use crate::store::Store;
+
+/// Whether `revision` holds the `commit` with which the run `id` landed, or a rebased copy of it.
+pub fn holds_landed(repo: &Repo, revision: &str, id: &str, commit: &str) -> Result<bool> {
+    let is_held =
+        repo.resolve(&format!("{commit}^{{commit}}"))?.is_some() && repo.is_ancestor(commit, revision)?;
+    Ok(is_held || repo.with_trailer(revision, TRAILER, id)?.is_some())
+}
 
 /// A run that has passed and not landed.
 struct Parent {
@@ -24,11 +32,14 @@ pub fn start_after(store: &Store, repo: &Repo, tip: &str, parents: &[String]) ->
         if unlanded.contains_key(&id) {
             continue;
         }
-        let run = store.dir(&id).load()?;
-        if run.has_landed() {
+        // One that has been cleaned away had been merged.
+        let dir = store.dir(&id);
+        let Some(run) =
+            dir.path.try_exists()?.then(|| dir.load()).transpose()?.filter(|run| !run.has_landed())
+        else {
             some_landed = true;
             continue;
-        }
+        };
         let passed = run.checked_change().zip(run.start_commit()).filter(|_| run.has_passed());
         let ((_, change), start) = passed.ok_or_else(|| Misuse::ParentUnpassed(id.clone()))?;
         todo.extend(run.launch.listed.iter().flat_map(|it| it.after.clone()));

@@ -25,7 +25,7 @@ mod turn;
 mod undo;
 mod work;
 
-pub use after::start_after;
+pub use after::{holds_landed, start_after};
 pub use begin::{Prelude, begin, rehearse};
 pub use clean::{Swept, sweep};
 pub use drive::{Update, drive};

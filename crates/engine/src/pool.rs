@@ -60,7 +60,7 @@ impl Seat<'_> {
     pub fn others(&self) -> Usage {
         let others = || self.runs.iter().filter(|(id, _)| **id != self.id).map(|(_, usage)| usage);
         let calling = others().filter(|it| it.reserved_usd > 0.0).count();
-        Usage { rivals: self.jobs.saturating_sub(calling + 1), ..sum(others()) }
+        Usage { is_shared: true, rivals: self.jobs.saturating_sub(calling + 1), ..sum(others()) }
     }
 }
 
@@ -70,6 +70,7 @@ fn sum<'a>(all: impl Iterator<Item = &'a Usage>) -> Usage {
         spent_usd: sum.spent_usd + one.spent_usd,
         reserved_usd: sum.reserved_usd + one.reserved_usd,
         dearest_usd: sum.dearest_usd.max(one.dearest_usd),
+        is_shared: true,
         rivals: 0,
         held_until: sum.held_until.max(one.held_until.filter(|until| *until > now)),
     })

@@ -93,6 +93,9 @@ pub fn describe(state: &Run, event: &Event, starts: bool) -> Option<String> {
         Event::AttemptFinished { ending: Ending::Planned { nodes }, .. } => {
             screens::plan(&state.launch, nodes.iter())
         }
+        Event::AttemptFinished { node, ending: Ending::Moved(placement), .. } => {
+            format!("{node}: merged with the tip, {}", placement.onto.get(..10)?)
+        }
         Event::NodePassed { node, basis, .. } => {
             let cost = Some(state.attempt(node)?.known_cost_usd).filter(|usd| *usd > 0.0);
             format!(

@@ -40,6 +40,11 @@ pub enum Next {
         put_off: Option<String>,
         land: String,
     },
+    /// An amendment left the tree as it was. `read` is the node that was asked.
+    Unamended {
+        read: Option<String>,
+        land: Option<String>,
+    },
     /// The branch fails the command without the run's work.
     MendBranch {
         branch: Option<String>,

@@ -89,7 +89,7 @@ rules! {
     NeverCalled "never-called" Review,
     RemovedStillUsed "removed-still-used" Review,
     ConflictMarkers "conflict-markers" Review,
-    ConflictUnresolved "conflict-unresolved" Review,
+    LandingDropsWork "landing-drops-work" Review,
     UncommittedWorkLost "uncommitted-work-lost" Review,
 }
 

@@ -50,6 +50,11 @@ pub(crate) fn next_action(receipt: &Receipt, next: &Next) -> String {
         Next::Land { put_off: None, land } => {
             format!("Read the change with `proofrun show {id} --diff`, and land it with: {land}")
         }
+        Next::Unamended { read, land } => format!(
+            "The amendment changed nothing; `proofrun show {id} {}` may say why{}",
+            read.as_deref().unwrap_or("NODE"),
+            String::from_iter(land.iter().map(|land| format!(". To land it all the same: {land}")))
+        ),
         Next::MendBranch { branch, land } => {
             format!(
                 "{} fails without this change too; mend that, then: {land}",

@@ -1,6 +1,6 @@
 //! A run as the facts of its receipt: the check that speaks for it, and what a person can do next.
 
-use proofrun_graph::{Kind, When};
+use proofrun_graph::{Kind, Ship, When};
 use proofrun_receipt::{
     Account, BuildEvidence, Change, Checked, Finding, How, Location, Need, Next, OpenLedger, Progress,
     Reason, Rule, RunFact, Stage, Status, WaitKind, name_of, shell_word, typed_flags,
@@ -170,6 +170,7 @@ impl Run {
     fn advice(&self, status: Status, live: bool) -> Next {
         let waits = self.waiting();
         let question = waits.iter().find(|wait| wait.kind != WaitKind::Limit);
+        let land = || self.line("land", if self.way() == Ship::Pr { "--pr" } else { "" });
         match (question, self.failed.first().map(|at| &self.nodes[*at])) {
             _ if self.undone => Next::Nothing,
             (Some(wait), _) => {
@@ -180,7 +181,7 @@ impl Run {
             _ if !waits.is_empty() => Next::Sleep { resume: self.resume_line("--wait") },
             _ if status != Status::Finished => Next::GoOn { resume: self.resume_line("") },
             (None, Some(_)) if self.landing.tip_is_red && self.may_ship() => {
-                Next::MendBranch { branch: self.launch.branch.clone(), land: self.line("land", "") }
+                Next::MendBranch { branch: self.launch.branch.clone(), land: land() }
             }
             (None, Some(failed)) => {
                 let spent = self.budget_usd.is_some_and(|budget| self.spend.known_usd >= budget);
@@ -192,8 +193,12 @@ impl Run {
                     resume: self.resume_line(flags),
                 }
             }
+            (None, None) if self.landing.unamended.is_some() => {
+                let agent = self.goal_check().and_then(|check| self.nodes[check].node.feedback.clone());
+                Next::Unamended { read: agent.map(|it| it.rerun), land: self.is_left_to_land().then(land) }
+            }
             (None, None) if self.is_left_to_land() => {
-                Next::Land { put_off: self.landing.put_off.clone(), land: self.line("land", "") }
+                Next::Land { put_off: self.landing.put_off.clone(), land: land() }
             }
             (None, None) if self.nodes.iter().any(|run| run.node.kind == Kind::Check) => Next::ReadChange,
             (None, None) => Next::ReadOutput,

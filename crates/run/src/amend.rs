@@ -15,6 +15,9 @@ impl State {
             return;
         };
         self.withdraw_landing();
+        // A check that had failed, and passes on the same tree, was mended from outside.
+        let was_sound = !self.failed.contains(&check) && !self.failed.contains(&target);
+        self.landing.unamended = self.nodes[check].tree.clone().filter(|_| was_sound);
         self.renew_repairs();
         let is_early = self.edges.ancestors(target).iter().any(|at| self.failed.contains(at));
         self.retry_failed();
@@ -24,6 +27,6 @@ impl State {
             self.nodes[target].round.called_by_command = false;
         }
         self.landing.wanted = self.launch.ship;
-        self.landing.course.passed = None;
+        (self.landing.course.passed, self.landing.course.is_behind) = (None, false);
     }
 }

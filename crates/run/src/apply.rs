@@ -354,7 +354,9 @@ impl State {
     /// A loop of its own gets its rounds back. A count that several loops share never resets.
     pub(crate) fn retry_failed(&mut self) {
         (self.unpriced, self.unpriced_usd) = (false, 0.0);
-        self.landing.course.is_behind |= std::mem::take(&mut self.landing.tip_is_red);
+        // The cause of a failure on the tip may have been mended there.
+        self.landing.course.is_behind |= self.has_failure() && self.landing.course.passed.is_some();
+        self.landing.tip_is_red = false;
         for at in self.failed.clone() {
             if self.is_gate(at) && self.nodes[at].round.rejected && !self.launch.is_planned() {
                 continue;

@@ -23,6 +23,8 @@ pub struct Usage {
     pub spent_usd: f64,
     pub reserved_usd: f64,
     pub dearest_usd: f64,
+    /// Whether the budget is a batch's. When that is spent, no one run is at fault.
+    pub is_shared: bool,
     /// How many more calls they may want to start.
     pub rivals: usize,
     /// When the usage limit that one of them met resets.
@@ -35,6 +37,8 @@ pub(crate) enum Grant {
     Reserved(f64),
     /// What it needs is reserved by calls under way.
     Wait,
+    /// The run pauses until its batch has more.
+    Rest,
     Spent(Setback),
 }
 
@@ -44,6 +48,7 @@ impl State {
             spent_usd: self.spend.known_usd + self.unpriced_usd,
             reserved_usd: self.running.iter().filter_map(|at| self.nodes[*at].reserved_usd).sum(),
             dearest_usd: self.dearest_usd,
+            is_shared: false,
             rivals: 0,
             held_until: self.holds.values().map(|hold| hold.until).max(),
         }
@@ -59,6 +64,9 @@ impl State {
         let spent = self.spend.known_usd + others.spent_usd;
         if self.unpriced {
             return Grant::Spent(Setback::RunUnpriced { budget });
+        }
+        if spent >= budget && others.is_shared {
+            return Grant::Rest;
         }
         if spent >= budget {
             return Grant::Spent(Setback::RunOverBudget { budget, spent });

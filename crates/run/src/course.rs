@@ -12,6 +12,10 @@ pub(crate) struct Landing {
     /// How to ship once the run has passed, and whether that was asked only after its launch.
     pub wanted: Option<Ship>,
     pub was_asked: bool,
+    /// Whether the latest try was for a pull request.
+    pub proposes: bool,
+    /// The tree of the latest check before an amendment, until a check sees another.
+    pub unamended: Option<String>,
     /// The node that does it.
     pub node: Option<usize>,
     /// How often the branch was found to have moved.

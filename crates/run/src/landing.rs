@@ -45,6 +45,12 @@ impl State {
         self.may_ship() && self.launch.branch.is_some() && !self.has_landed() && !self.has_shipped(Ship::Pr)
     }
 
+    /// How the work should go on its way, if nobody says. A pull request is not passed over.
+    pub fn way(&self) -> Ship {
+        let gate = self.nodes.iter().any(|run| ships(run, Ship::Pr));
+        if self.landing.proposes || gate { Ship::Pr } else { Ship::Merge }
+    }
+
     /// Whether something other than the work has kept it from being shipped.
     pub fn is_held_up(&self) -> bool {
         self.landing.put_off.is_some() || self.landing.tip_is_red
@@ -87,7 +93,10 @@ impl State {
 
     /// The event that adds the node, once that is due.
     pub(crate) fn shipping_due(&self) -> Option<Event> {
-        let ship = self.landing.wanted.filter(|_| self.landing.node.is_none() && self.may_ship())?;
+        let ship = self
+            .landing
+            .wanted
+            .filter(|_| self.landing.node.is_none() && self.landing.unamended.is_none() && self.may_ship())?;
         let mut names = ["land".to_owned()].into_iter().chain((2..).map(|n| format!("land-{n}")));
         let node = names.find(|id| !self.nodes.iter().any(|run| run.node.id.eq_ignore_ascii_case(id)))?;
         Some(Event::ShipBegun { node, ship })
@@ -109,7 +118,7 @@ impl State {
         self.withdraw_landing();
         self.retry_failed();
         under_way.iter().for_each(|id| self.begin_shipping(id, ship));
-        (self.landing.wanted, self.landing.was_asked) = (Some(ship), true);
+        (self.landing.wanted, self.landing.was_asked, self.landing.unamended) = (Some(ship), true, None);
     }
 
     pub(crate) fn begin_shipping(&mut self, id: &str, ship: Ship) {
@@ -122,7 +131,7 @@ impl State {
         let last = Vec::from_iter(last.map(|(run, _)| run.node.id.as_str()));
         let gate = Node::new(id, Kind::Gate { prompt: String::new(), ship: Some(ship) }, &last);
         let node = Arc::new(Node { worktree: self.shipping_lane().map(String::from), ..gate });
-        self.landing.node = Some(self.nodes.len());
+        (self.landing.node, self.landing.proposes) = (Some(self.nodes.len()), ship == Ship::Pr);
         self.nodes.push(NodeRun { node, ..NodeRun::default() });
         self.link();
     }
@@ -162,7 +171,10 @@ impl State {
                 self.checks.retain(|_, (check, _)| *check != at);
                 self.nodes[at].calls = self.nodes[at].calls.saturating_sub(1);
             }
-            Ending::Checked { tip_is_red, .. } => self.landing.tip_is_red = *tip_is_red,
+            Ending::Checked { tip_is_red, trees, .. } => {
+                (course.is_behind, self.landing.tip_is_red) = (false, *tip_is_red);
+                self.landing.unamended.take_if(|tree| *tree != trees.work);
+            }
             Ending::Landed { commit, .. } => self.landing.commit = Some(commit.clone()),
             _ => {}
         }

@@ -50,7 +50,7 @@ impl State {
         }
         let due = |at: &usize| {
             self.start_time(*at, means).is_some_and(|time| time <= now)
-                && !matches!(self.grant(*at, means.caps_cost, means.others), Grant::Wait)
+                && !matches!(self.grant(*at, means.caps_cost, means.others), Grant::Wait | Grant::Rest)
         };
         let at = self.ready.iter().copied().find(due).or_else(|| self.settler(means).filter(due))?;
         let NodeRun { node, phase: Phase::Pending(step), calls, round, .. } = &self.nodes[at] else {
@@ -67,7 +67,7 @@ impl State {
             _ if *step != Step::Work => started(*calls, None),
             _ if node.when == When::Called && !round.called => Event::NodeSkipped { node: id },
             Grant::Spent(why) => return Some(Decision::Fail { node: id, why }),
-            Grant::Wait => return None,
+            Grant::Wait | Grant::Rest => return None,
             Grant::Unlimited => started(calls.saturating_add(1), None),
             Grant::Reserved(usd) => started(calls.saturating_add(1), Some(usd)),
         }))
@@ -123,8 +123,13 @@ impl State {
     pub fn backs_off(&self, means: Means) -> bool {
         let mut pending = self.ready.iter().copied().chain(self.settler(means));
         pending.any(|at| {
-            let waits = self.nodes[at].round.not_before.is_some()
-                || matches!(self.grant(at, means.caps_cost, means.others), Grant::Wait);
+            let waits = match self.grant(at, means.caps_cost, means.others) {
+                Grant::Wait => true,
+                Grant::Rest => false,
+                Grant::Unlimited | Grant::Reserved(_) | Grant::Spent(_) => {
+                    self.nodes[at].round.not_before.is_some()
+                }
+            };
             waits && self.start_time(at, means).is_some()
         })
     }

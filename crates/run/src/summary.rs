@@ -9,7 +9,9 @@ use crate::run::Run;
 
 impl Run {
     pub(crate) fn summary(&self, status: Status) -> RunSummary {
-        let unneeded = |run: &NodeRun| run.node.when == When::Called && run.calls == 0;
+        let unneeded = |run: &NodeRun| {
+            run.node.when == When::Called && run.calls == 0 && !matches!(run.phase, Phase::Failed(_))
+        };
         let mut shown: Vec<_> = (0..self.nodes.len()).filter(|at| !unneeded(&self.nodes[*at])).collect();
         shown.sort_by_key(|at| (self.nodes[*at].planner.unwrap_or(*at), *at));
         let node = |at: usize| {

@@ -74,7 +74,11 @@ impl Task<'_> {
         let (order, launch) = (self.order, &self.order.launch);
         order.restoring.iter().try_for_each(|restoring| self.take_back(restoring, place))?;
         let (repo, base, mut now) = self.change(place)?;
-        if let Some(lane) = place.lane.as_ref().filter(|_| order.course.is_behind) {
+        // Markers are resolved first, since a second merge would nest them.
+        if let Some(lane) = place.lane.as_ref().filter(|_| order.course.is_behind)
+            && self.tip(&repo)? != self.start_commit(lane)?
+            && self.open_conflicts(&repo, &now.work)?.marked.is_empty()
+        {
             return self.move_to_tip(lane, now);
         }
         if order.node.when == When::Changed && base == now.work {
@@ -99,7 +103,11 @@ impl Task<'_> {
         }
         repo.keep(&now.work)?;
         let mut findings = self.unseen_hosts(place, &repo, &base, &now.work)?;
-        findings.extend(conflicts.findings());
+        findings.extend(conflicts.findings().chain(self.dropped(
+            &repo,
+            [&base, &now.work],
+            &conflicts.whole,
+        )?));
         if let (Some(first), Some(now), None) = (&launch.commands.verify, &verify, &order.node.verify)
             && first.command != now.command
         {

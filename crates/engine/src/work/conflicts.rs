@@ -2,7 +2,7 @@
 //!
 //! git forgets a conflict as soon as its file is added, so they are told from the files themselves.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use proofrun_check::is_lock_file;
 use proofrun_git::{Entry, Mode, Repo};
@@ -18,7 +18,7 @@ use super::task::{Done, Task};
 #[derive(Default)]
 pub(super) struct Open {
     /// The files that hold a marker.
-    marked: Vec<String>,
+    pub marked: Vec<String>,
     /// Those that hold none, and are as the merge left them.
     pub whole: Vec<String>,
 }
@@ -37,8 +37,8 @@ fn lookalikes(text: &str) -> usize {
 }
 
 /// The entry and the text of each of `paths` that `tree` has.
-fn read(repo: &Repo, tree: &str, paths: &[String]) -> Done<BTreeMap<String, (Entry, String)>> {
-    let (mut blobs, mut found) = (repo.blobs()?, BTreeMap::new());
+pub(super) fn read(repo: &Repo, tree: &str, paths: &[String]) -> Done<BTreeMap<String, (Entry, String)>> {
+    let (mut blobs, mut found, paths) = (repo.blobs()?, BTreeMap::new(), BTreeSet::from_iter(paths));
     for (path, entry) in repo.files(tree)?.into_iter().filter(|(path, _)| paths.contains(path)) {
         let bytes = if entry.mode == Mode::Submodule { Vec::new() } else { blobs.read(&entry.id)? };
         found.insert(path, (entry, String::from_utf8_lossy(&bytes).into_owned()));
@@ -114,7 +114,7 @@ impl Open {
     pub fn findings(&self) -> impl Iterator<Item = Finding<Fact>> {
         self.whole.iter().map(|file| {
             let fact = RunFact::ConflictLeft { file: file.clone() };
-            Finding::new(Rule::ConflictUnresolved, file, fact).at(Location::file(file))
+            Finding::new(Rule::LandingDropsWork, file, fact).at(Location::file(file))
         })
     }
 }

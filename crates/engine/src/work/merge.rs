@@ -29,13 +29,13 @@ impl Task<'_> {
         loop {
             let (tip, start) = (self.tip(repo)?, self.start_commit(lane)?);
             let tree = repo.tree_of(&tip)?;
-            let is_there = match tree == checked.base {
-                true => tree == checked.head,
-                false => {
-                    repo.is_ancestor(work, &tip)?
-                        || matches!(repo.apply_onto(&tip, [&start, work])?, Merged::Tree(merged) if merged == tree)
-                }
-            };
+            let is_there = repo.is_ancestor(work, &tip)?
+                || match tree == checked.base {
+                    true => tree == checked.head,
+                    false => {
+                        matches!(repo.apply_onto(&tip, [&start, work])?, Merged::Tree(merged) if merged == tree)
+                    }
+                };
             if is_there {
                 let detail = delivery(Delivery::AlreadyThere { branch: self.target()?.into() });
                 return Ok(Ending::Landed { commit: tip, detail });

@@ -6,6 +6,7 @@ mod briefing;
 mod check;
 mod command;
 mod conflicts;
+mod dropped;
 mod ending;
 mod file_requests;
 mod gate;

@@ -154,7 +154,10 @@ impl Search<'_> {
         let is_better = self.best.get(&line(node)).is_none_or(|(best, ..)| rank <= *best);
         if is_better && let Some((wrap, text)) = (self.code.language.mutation.apply)(&place, fault) {
             let mutant = Mutant { original: squeezed(self.code.of(node)), text: squeezed(&text) };
-            self.best.insert(line(node), (rank, mutant, wrap));
+            // `return ""` is as plain already as `return ''`, and no test could tell them apart.
+            if mutant.original.replace('"', "'") != mutant.text.replace('"', "'") {
+                self.best.insert(line(node), (rank, mutant, wrap));
+            }
         }
     }
 

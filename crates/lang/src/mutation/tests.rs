@@ -78,6 +78,13 @@ fn a_new_call_around_an_old_value_is_taken_away_unless_it_only_converts() {
 }
 
 #[test]
+fn no_mutant_differs_from_its_original_in_quotes_alone() {
+    let text = "def f(a) -> bytes:\n    if a:\n        @\n    return g()\n";
+    let found = lines("a.py", &text.replace('@', "raise Bad"), &text.replace('@', "return b\"\""));
+    assert!(!found.ends_with("→ return b''"), "{found}");
+}
+
+#[test]
 fn what_no_test_should_pin_gets_no_mutant() {
     for (path, old, new) in [
         (

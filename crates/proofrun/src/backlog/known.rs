@@ -35,6 +35,18 @@ pub fn every_run(context: &Context) -> impl Iterator<Item = (RunDir, Run)> {
     })
 }
 
+/// Whether `run` was made for another text of `goal`, and has not been told this one.
+pub fn is_reworded(goal: &Goal, run: &Run) -> bool {
+    let mut told = run.account(false).summary.answers.into_iter().filter_map(|answer| answer.note);
+    let is_it = |text: &str| text.split_whitespace().eq(goal.text.split_whitespace());
+    !is_it(&run.launch.title) && !told.any(|note| note == rewording(goal))
+}
+
+/// The note that tells a run of its goal's new text.
+pub fn rewording(goal: &Goal) -> String {
+    format!("The goal now reads:\n\n{}", goal.text)
+}
+
 /// The id of each goal's run, if it has one.
 pub fn runs(store: &Store, goals: &[Listed]) -> Vec<Option<String>> {
     let stored = store.ids().into_iter().filter_map(|id| match store.dir(&id).launch() {

@@ -52,7 +52,8 @@ pub fn ship(
     for parent in held.run.launch.listed.iter().flat_map(|it| &it.after).filter(|_| ship == Ship::Merge) {
         // One that has been cleaned away had been merged.
         let dir = context.store().dir(parent);
-        if dir.path.exists() && !dir.load()?.has_landed() {
+        let unlanded = dir.path.exists().then(|| dir.load()).transpose()?.filter(|run| !run.has_landed());
+        if unlanded.is_some_and(|run| !matches!(was_merged_by_hand(&run), Ok(true))) {
             let id = &held.run.launch.id;
             return Ok(
                 row.stopped(format!("It builds on a run that has not landed: proofrun land {parent} {id}"))
@@ -63,4 +64,16 @@ pub fn ship(
     let host = again::host(context, &held.run, args, &leg)?;
     drive(&mut held, &leg, &host)?;
     Ok(Row::of(&held.run, false))
+}
+
+pub fn was_merged_by_hand(run: &Run) -> Result<bool> {
+    let (Some(repo), Some(branch), Some(lane)) =
+        (Repo::discover(run.site.top())?, &run.launch.branch, run.shipping_lane())
+    else {
+        return Ok(false);
+    };
+    Ok(repo.is_ancestor(
+        &format!("refs/heads/{}", run.launch.lane_branch(lane)),
+        &format!("refs/heads/{branch}"),
+    )?)
 }

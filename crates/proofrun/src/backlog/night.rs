@@ -12,9 +12,9 @@ use proofrun_run::{Launch, Listed};
 
 pub use super::board::Rules;
 use super::board::{Board, Task};
-use super::landing;
 use super::row::Row;
 use super::table::Table;
+use super::{known, landing};
 use crate::args::RunArgs;
 use crate::context::Context;
 use crate::exit::{Code, Failure, Result, usage};
@@ -41,6 +41,8 @@ enum Message {
     Ended(usize, Box<Row>, Option<Failure>),
 }
 
+const SPENT: &str = "The budget ran out; run the batch again with a larger --budget-usd";
+
 type Say<'a> = &'a dyn Fn(&str, bool);
 
 impl Night<'_> {
@@ -53,7 +55,7 @@ impl Night<'_> {
         std::thread::scope(|scope| {
             loop {
                 let (total, is_stopping) = (self.pool.total(), self.interrupted.load(Ordering::Relaxed));
-                let is_spent = self.args.budget_usd.is_some_and(|budget| total.spent_usd >= budget);
+                let is_spent = self.is_spent();
                 if total.held_until.is_some() && !self.rules.wait {
                     halt.get_or_insert(
                         "A usage limit was met; run the batch again, with --wait to sleep through it".into(),
@@ -85,8 +87,7 @@ impl Night<'_> {
                 }
                 let sleeps = halt.is_none() && total.held_until.is_some() && board.has_due() && !is_stopping;
                 if !board.is_busy() && !sleeps {
-                    let spent = is_spent
-                        .then_some("The budget ran out; run the batch again with a larger --budget-usd");
+                    let spent = is_spent.then_some(SPENT);
                     halt.get_or_insert(
                         spent.unwrap_or("The batch was stopped; run it again to go on").into(),
                     );
@@ -103,7 +104,10 @@ impl Night<'_> {
                         {
                             (halt, misuse) = (Some(row.why.clone()), Some(usage(&row.why)));
                         }
-                        board.finish(at, *row);
+                        board.finish(
+                            at,
+                            if row.is_held && self.is_spent() { row.stopped(SPENT) } else { *row },
+                        );
                         table.finished(&board, at);
                     }
                     Err(_) => {}
@@ -112,6 +116,10 @@ impl Night<'_> {
         });
         let rows = board.close(&String::from_iter(halt));
         misuse.filter(|_| rows.iter().all(|row| row.run.is_none() || row.is_logged_out)).map_or(Ok(rows), Err)
+    }
+
+    fn is_spent(&self) -> bool {
+        self.args.budget_usd.is_some_and(|budget| self.pool.total().spent_usd >= budget)
     }
 
     /// One goal's trouble is its own.
@@ -163,6 +171,11 @@ impl Night<'_> {
                     retry_failed: held.run.has_failure() && (self.rules.retry_failed || row.is_logged_out),
                     ..leg
                 };
+                // An issue's text is untrusted, and a note speaks for the person.
+                let goal = &self.goals[at];
+                let is_new = leg.retry_failed && goal.issue.is_none() && known::is_reworded(goal, &held.run);
+                let leg =
+                    Leg { amend: is_new.then(|| (known::rewording(goal), self.context.actor())), ..leg };
                 let host = again::host(self.context, &held.run, self.args, &leg)?;
                 (held, leg, host)
             }

@@ -35,6 +35,9 @@ pub struct Row {
     pub is_held: bool,
     #[serde(skip)]
     pub is_logged_out: bool,
+    /// Whether it had landed, in a commit that the batch's branch lacks.
+    #[serde(skip)]
+    pub is_astray: bool,
 }
 
 impl Row {
@@ -66,6 +69,7 @@ impl Row {
             may_ship: run.may_ship() && !run.is_dismissed(),
             is_held: is_paused && matches!(need, Some(Need::Limit | Need::Resume)),
             is_logged_out: run.logged_out().is_some(),
+            is_astray: false,
         }
     }
 
@@ -76,7 +80,7 @@ impl Row {
     }
 
     pub fn has_passed(&self) -> bool {
-        self.verdict == Some(Verdict::Passed)
+        self.verdict == Some(Verdict::Passed) && !self.is_astray
     }
 
     /// Whether it has passed, and has gone as far as was `asked`.
@@ -88,6 +92,7 @@ impl Row {
     pub fn state(&self) -> String {
         match (self.shipped, self.verdict, self.need) {
             _ if self.run.is_none() => "not started".into(),
+            _ if self.is_astray => "elsewhere".into(),
             (Some(Ship::Merge), ..) => "landed".into(),
             (Some(Ship::Pr), Some(Verdict::Passed), _) => "proposed".into(),
             (_, Some(verdict), _) => name_of(&verdict),

@@ -2,6 +2,7 @@
 
 use clap::Args;
 use proofrun_engine::{Leg, RunDir};
+use proofrun_receipt::Receipt;
 
 use crate::args::{RunArgs, not_blank};
 use crate::context::Context;
@@ -20,10 +21,10 @@ pub struct AmendArgs {
 }
 
 pub fn run(args: &AmendArgs, context: &Context) -> Result {
-    amend(&context.store().find(&args.run)?, &args.note, &args.rest, context)
+    Ok(context.conclude(&amend(&context.store().find(&args.run)?, &args.note, &args.rest, context)?))
 }
 
-pub fn amend(dir: &RunDir, note: &str, args: &RunArgs, context: &Context) -> Result {
+pub fn amend(dir: &RunDir, note: &str, args: &RunArgs, context: &Context) -> Result<Receipt> {
     let mut held = dir
         .hold()?
         .ok_or_else(|| usage("the run is live; let it come to rest, or end it with `proofrun stop`"))?;
@@ -41,5 +42,5 @@ pub fn amend(dir: &RunDir, note: &str, args: &RunArgs, context: &Context) -> Res
     }
     let leg = Leg { amend: Some((note.to_owned(), context.actor())), ..args.leg() };
     let host = again::host(context, run, args, &leg)?;
-    Ok(context.conclude(&launch::drive(context, &mut held, &leg, &host, true)?))
+    launch::drive(context, &mut held, &leg, &host, true)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
-use proofrun_engine::Pool;
+use proofrun_engine::{Pool, holds_landed};
 use proofrun_git::Repo;
 use proofrun_graph::Ship;
 use proofrun_graph::backlog::{self, Goal};
@@ -17,7 +17,7 @@ use serde_json::json;
 use super::auto::TaskArgs;
 use crate::args::not_blank;
 use crate::backlog::night::{Night, Rules};
-use crate::backlog::row::Row;
+use crate::backlog::row::{Row, title};
 use crate::backlog::{issues, known, summary};
 use crate::context::Context;
 use crate::exit::{Code, Result, usage};
@@ -83,7 +83,8 @@ pub fn execute(mut args: BatchArgs, context: &mut Context) -> Result<Ended> {
         repo.ok_or_else(|| usage("each goal gets a worktree, so run `batch` inside a git repository"))?;
     let listed = Vec::from_iter(goals.iter().map(|goal| known::listed(goal, repo.common_dir(), &name)));
     if args.plan_only {
-        return list(&goals, &rows(&goals, &listed, &Pool::new(1), context)?, context).map(Ended::Early);
+        return list(&goals, &rows(&goals, &listed, &Pool::new(1), &repo, context)?, context)
+            .map(Ended::Early);
     }
     let question = Question::for_goal(context, &args.task.flow.goal)?;
     if question.record.answer.is_none() {
@@ -100,7 +101,7 @@ pub fn execute(mut args: BatchArgs, context: &mut Context) -> Result<Ended> {
 
     let _only_one = take_turn(context, &format!("{} {name}", repo.common_dir().display()))?;
     let (pool, run_args) = (Arc::new(Pool::new(args.jobs)), &args.task.flow.goal.agents.run);
-    let rows = rows(&goals, &listed, &pool, context)?;
+    let rows = rows(&goals, &listed, &pool, &repo, context)?;
     let known = rows.iter().filter(|row| row.run.is_some()).count();
     let known = String::from_iter((known > 0).then(|| format!(", {known} with a run already")));
     terminal::note(&format!("{}{known}; {} at a time", count(goals.len(), "goal"), args.jobs));
@@ -139,7 +140,7 @@ fn take_turn(context: &Context, backlog: &str) -> Result<Lock> {
 }
 
 /// How each goal stands now. What its run has spent is counted in `pool`.
-fn rows(goals: &[Goal], listed: &[Listed], pool: &Pool, context: &Context) -> Result<Vec<Row>> {
+fn rows(goals: &[Goal], listed: &[Listed], pool: &Pool, repo: &Repo, context: &Context) -> Result<Vec<Row>> {
     let store = context.store();
     let row = |(goal, id): (&Goal, Option<String>)| {
         let mut row = Row::default();
@@ -147,6 +148,23 @@ fn rows(goals: &[Goal], listed: &[Listed], pool: &Pool, context: &Context) -> Re
             let (live, run) = (dir.is_live(), dir.load()?);
             pool.count(&run);
             row = Row::of(&run, live);
+            let (id, name) = (&run.launch.id, title(goal.id.as_ref().unwrap_or(&goal.text), 40));
+            if let Some(commit) = run.landed()
+                && !holds_landed(repo, "HEAD", id, commit)?
+            {
+                let why = format!(
+                    "It landed as {commit}, which this branch lacks; bring that here, or give the goal a new id"
+                );
+                row =
+                    Row { landed: None, shipped: None, may_ship: false, is_astray: true, ..row }.stopped(why);
+            }
+            if known::is_reworded(goal, &run) {
+                terminal::note(&format!(
+                    "warning: run {id} is that of `{name}` as it read before: {}. --retry-failed tells a failed run the new \
+                     text; to have it done afresh, give it a new id",
+                    title(&run.launch.title, 60)
+                ));
+            }
         }
         Ok(Row { id: goal.id.clone(), goal: goal.text.clone(), ..row })
     };

@@ -30,7 +30,7 @@ pub struct LandArgs {
 
 pub fn run(args: &LandArgs, context: &Context) -> Result {
     let ship = if args.pr { Ship::Pr } else { Ship::Merge };
-    let dirs = if args.all { waiting(context)? } else { named(&args.runs, context)? };
+    let dirs = if args.all { waiting(ship, context)? } else { named(&args.runs, context)? };
     dirs.iter().try_for_each(|dir| landing::is_possible(&dir.load()?, ship, context))?;
     let (mut rows, mut is_stopped) = (Vec::new(), false);
     for dir in &dirs {
@@ -68,13 +68,15 @@ fn named(names: &[String], context: &Context) -> Result<Vec<RunDir>> {
     Ok(dirs.into_iter().map(|(dir, _)| dir).collect())
 }
 
-fn waiting(context: &Context) -> Result<Vec<RunDir>> {
+fn waiting(ship: Ship, context: &Context) -> Result<Vec<RunDir>> {
     let repo = Repo::discover(&context.cwd).map_err(usage)?;
     let repo = repo.ok_or_else(|| usage("--all lands the runs of one repository, so type it inside one"))?;
     let mut dirs = Vec::new();
     for (dir, run) in known::every_run(context) {
         if run.is_left_to_land()
             && !run.is_dismissed()
+            && (ship == Ship::Pr || run.way() == ship)
+            && !matches!(landing::was_merged_by_hand(&run), Ok(true))
             && run.site.top().is_dir()
             && Repo::discover(run.site.top())?.is_some_and(|own| own.common_dir() == repo.common_dir())
         {

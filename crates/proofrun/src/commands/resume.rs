@@ -5,7 +5,7 @@ use std::time::Duration;
 use clap::{ArgGroup, Args};
 use proofrun_engine::{Held, Leg, RunDir};
 use proofrun_graph::{Kind, suggest};
-use proofrun_receipt::{Actor, Status, WaitKind, list};
+use proofrun_receipt::{Actor, Receipt, Status, WaitKind, list};
 use proofrun_report::receipt_of;
 use proofrun_run::{Answer, Run};
 
@@ -40,12 +40,10 @@ pub fn run(args: &ResumeArgs, context: &Context) -> Result {
     let dir = context.store().find(&args.run)?;
     match args.answer(&dir.load()?, context.actor())? {
         Some(answer) if answer.actor == Actor::Agent => refuse(&dir, &answer),
-        answer => go_on(
-            &dir,
-            &args.rest,
-            Leg { answer, retry_failed: args.retry_failed, ..args.rest.leg() },
-            context,
-        ),
+        answer => {
+            let leg = Leg { answer, retry_failed: args.retry_failed, ..args.rest.leg() };
+            Ok(context.conclude(&go_on(&dir, &args.rest, leg, context)?))
+        }
     }
 }
 
@@ -80,7 +78,7 @@ impl ResumeArgs {
 }
 
 /// Drives `leg`, or if the run is live in another process hands that the leg's answer.
-pub fn go_on(dir: &RunDir, args: &RunArgs, leg: Leg, context: &Context) -> Result {
+pub fn go_on(dir: &RunDir, args: &RunArgs, leg: Leg, context: &Context) -> Result<Receipt> {
     match (dir.hold()?, leg.answer.clone()) {
         (Some(held), _) => drive(held, args, &leg, context),
         (None, Some(answer)) => hand_over(dir, &answer, args, leg, context),
@@ -91,23 +89,23 @@ pub fn go_on(dir: &RunDir, args: &RunArgs, leg: Leg, context: &Context) -> Resul
     }
 }
 
-fn drive(mut held: Held, args: &RunArgs, leg: &Leg, context: &Context) -> Result {
+fn drive(mut held: Held, args: &RunArgs, leg: &Leg, context: &Context) -> Result<Receipt> {
     held.read_inbox()?;
     let (state, launch) = (&held.run, &held.run.launch);
     let receipt = receipt_of(state.account(false));
     let retries = leg.retry_failed && receipt.verdict == Some(proofrun_receipt::Verdict::Failed);
     if state.is_finished() && !retries {
-        return Ok(context.conclude(&receipt));
+        return Ok(receipt);
     }
     let host = again::host(context, state, args, leg)?;
     if args.verify.verify_cmd.is_some() && !launch.graph.nodes.iter().any(|node| node.kind == Kind::Check) {
         terminal::note("warning: this run has no check, so --verify-cmd is not used");
     }
-    Ok(context.conclude(&launch::drive(context, &mut held, leg, &host, true)?))
+    launch::drive(context, &mut held, leg, &host, true)
 }
 
 /// Gives the answer to the engine that holds the run, and reports where the run then comes to rest.
-fn hand_over(dir: &RunDir, answer: &Answer, args: &RunArgs, leg: Leg, context: &Context) -> Result {
+fn hand_over(dir: &RunDir, answer: &Answer, args: &RunArgs, leg: Leg, context: &Context) -> Result<Receipt> {
     let _posted = dir.post(answer)?;
     terminal::note("The run is live in another process, which takes the answer");
     let mut tail = dir.tail();
@@ -121,7 +119,7 @@ fn hand_over(dir: &RunDir, answer: &Answer, args: &RunArgs, leg: Leg, context: &
         let state = tail.advance(|_, _| {})?;
         let account = state.account(true);
         if account.summary.status == Status::Paused && state.asked(&answer.node) != Some(answer.asked) {
-            return Ok(context.conclude(&receipt_of(account)));
+            return Ok(receipt_of(account));
         }
     }
 }

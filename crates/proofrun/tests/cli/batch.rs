@@ -119,10 +119,10 @@ fn one_budget_covers_every_goal_and_every_batch_of_them() {
     let sandbox = paying("true");
     let batch = ["batch", sandbox.backlog("a b c d"), "--runtime", "claude", "--json", "--budget-usd", "4"];
     for _ in 0..2 {
-        let night = sandbox.run(&batch).json();
+        let night = sandbox.run(&batch).exits(2).json();
         assert_eq!((&night["cost_usd"], sandbox.calls().split(' ').count()), (&json!(4.0), 4));
     }
-    let night = sandbox.run(&[&batch[..6], &["40", "--retry-failed"]].concat()).exits(0).json();
+    let night = sandbox.run(&[&batch[..6], &["40"]].concat()).exits(0).json();
     assert_eq!(night["cost_usd"], 8.0);
 }
 
@@ -162,6 +162,11 @@ fn an_issue_is_a_goal_and_nothing_else_and_its_pull_request_closes_it() {
         (sandbox.beside("prs").matches("Closes #7.").count(), sandbox.inbox(), sandbox.landed()),
         (1, String::new(), String::new())
     );
+    let receipt = sandbox.ends("passed", &[&["amend", "last", "more"]]);
+    assert!(
+        receipt["next_action"].as_str().unwrap().ends_with(" --pr")
+            && sandbox.goals(0, &["land", "--all"]).is_empty()
+    );
 }
 
 #[test]
@@ -177,4 +182,19 @@ fn what_is_wrong_for_every_goal_costs_nothing() {
     sandbox.git(&["checkout", "-q", "--detach"]);
     sandbox.run(&["batch", "../backlog.md", "--land"]).exits(64).says("detached");
     assert!(sandbox.runs().is_empty() && sandbox.git(&["branch", "--list", "proofrun/*"]).is_empty());
+}
+
+#[test]
+fn a_reworded_goal_is_retried_in_its_new_words_and_work_that_left_the_branch_is_not_called_landed() {
+    let sandbox = Sandbox::with_goals(&[("a.work", &first(GIVES_UP, &adds("a")))]);
+    sandbox.write(&[("../b.yaml", "- {id: a, goal: do-a}\n")]);
+    sandbox.goals(1, &["batch", "../b.yaml"]);
+    sandbox.write(&[("../b.yaml", "- {id: a, goal: do-a CLEARLY}\n")]);
+    sandbox.run(&["batch", "../b.yaml", "--land", "--retry-failed"]).exits(0).says("as it read before");
+    assert!(sandbox.prompt("a.work", 2).contains("CLEARLY"));
+    sandbox.git(&["commit", "-q", "--amend", "--no-edit", "--date=2001-01-01T00:00"]);
+    sandbox.goals(0, &["batch", "../b.yaml", "--land"]);
+    sandbox.git(&["reset", "-q", "--hard", "HEAD~1"]);
+    sandbox.write(&[("../b.yaml", "- {id: a, goal: do-a CLEARLY}\n- {goal: do-b, after: a}\n")]);
+    assert_eq!(verdicts(&sandbox.goals(2, &["batch", "../b.yaml", "--land"])), "passed null");
 }

@@ -15,7 +15,8 @@ fn a_run_leaves_once_it_is_undone_merged_or_dismissed_and_no_agent_can_dismiss_o
     sandbox.run(&["undo", "last"]).exits(0);
     sandbox.git(&["merge", "-q", &format!("proofrun/{}/work", runs[0])]);
     sandbox.run(&["inbox", "--dismiss", &runs[2]]).exits(0);
-    assert_eq!(sandbox.inbox(), "review");
+    sandbox.git(&["revert", "--no-edit", "HEAD"]);
+    assert_eq!((sandbox.inbox(), sandbox.goals(0, &["land", "--all"]).len()), ("review".into(), 0));
     sandbox.ends("failed", &[&["resume", &runs[2], "--retry-failed"]]);
     sandbox.run(&["inbox", "--review"]).exits(64).says("needs a terminal");
     sandbox.set("CLAUDECODE", "1");

@@ -205,3 +205,40 @@ fn auto_ships_once_it_has_passed_and_a_run_in_place_has_nothing_to_land() {
     sandbox.ends("passed", &[&["auto", "do-b"]]);
     sandbox.run(&["land", "last"]).exits(64).says("in your checkout");
 }
+
+#[test]
+fn a_repair_that_makes_room_by_taking_one_side_out_goes_to_a_person() {
+    for (repair, what) in [
+        ("git reset -q --hard HEAD^", "dropped what had landed meanwhile in "),
+        ("git checkout main -- CHANGES.md", "dropped this goal's own work in CHANGES.md"),
+    ] {
+        let sandbox = Sandbox::with_goals(&[("b.work", &logs("b")), ("b.repair", repair)]);
+        sandbox.worked(0, "b");
+        sandbox.commit(&[("CHANGES.md", "Changes\n=======\nmine\n"), ("NOTES.md", "notes")]);
+        sandbox.run(&["land", "last"]).exits(2).says(what);
+        assert_eq!(sandbox.landed(), "");
+    }
+}
+
+#[test]
+fn a_landing_that_failed_is_tried_again_on_the_tip_as_it_is_then() {
+    let sandbox = Sandbox::with_goals(&[("a.work", &names("a", "x"))]);
+    sandbox.worked(0, "a");
+    sandbox.commit(&[("names/mine.md", "x\n")]);
+    sandbox.goals(1, &["land", "last"]);
+    sandbox.commit(&[("names/mine.md", "y\n")]);
+    let calls = sandbox.calls();
+    sandbox.ends("passed", &[&["resume", "last", "--retry-failed"]]);
+    assert_eq!((sandbox.landed(), sandbox.calls()), ("a".into(), calls));
+}
+
+#[test]
+fn an_amendment_that_changes_nothing_says_so_and_ships_nothing() {
+    let sandbox = Sandbox::with_goals(&[("a.work", &logs("a"))]);
+    sandbox.write(&[("CHANGES.md", "in the way")]);
+    sandbox.ends("failed", &[&["auto", "do-a", "--ship", "merge"]]);
+    sandbox.git(&["checkout", "CHANGES.md"]);
+    sandbox.run(&["amend", "last", "more"]).exits(0).says("The amendment changed nothing");
+    assert_eq!((sandbox.landed(), sandbox.inbox()), (String::new(), "land".into()));
+    sandbox.goals(0, &["land", "last"]);
+}

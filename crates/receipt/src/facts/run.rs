@@ -46,6 +46,11 @@ pub enum RunFact {
     ConflictLeft {
         file: String,
     },
+    /// A repair on the tip has taken out an edit: the run's own, or one that had landed meanwhile.
+    DroppedOnTip {
+        file: String,
+        is_own: bool,
+    },
     VerifyChanged {
         first: String,
         now: String,

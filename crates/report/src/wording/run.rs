@@ -28,6 +28,10 @@ pub fn words(fact: RunFact) -> String {
                 "{file} was in conflict and still holds one side alone, so the other side's edit is dropped"
             )
         }
+        RunFact::DroppedOnTip { file, is_own } => {
+            let what = if is_own { "this goal's own work" } else { "what had landed meanwhile" };
+            format!("the repair on the tip dropped {what} in {file}")
+        }
         RunFact::VerifyChanged { first, now } => {
             format!("the run began with `{first}` and was checked with `{now}`")
         }

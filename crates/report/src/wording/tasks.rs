@@ -40,7 +40,7 @@ pub fn unfinished(checked: &Checked) -> String {
 pub fn conflicts(setback: &Setback) -> String {
     let Setback::Conflicts { branch, marked, whole } = setback else { return String::new() };
     let mut task = format!(
-        ".\n\n{branch} has gained other work since yours began, and the files now hold both. Keep what each side meant."
+        "\n\n{branch} has gained other work since yours began, and the files now hold both. Keep what each side meant."
     );
     if !marked.is_empty() {
         task += &format!(

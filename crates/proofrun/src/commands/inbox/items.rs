@@ -1,13 +1,12 @@
 //! The runs that need a person.
 
 use proofrun_engine::RunDir;
-use proofrun_git::Repo;
 use proofrun_receipt::Need;
 use proofrun_report::receipt_of;
 use proofrun_run::Run;
 use serde::Serialize;
 
-use crate::exit::Result;
+use crate::backlog::landing::was_merged_by_hand;
 
 #[derive(Serialize)]
 pub struct Item {
@@ -36,16 +35,4 @@ impl Item {
             next_action: receipt.next_action,
         })
     }
-}
-
-fn was_merged_by_hand(run: &Run) -> Result<bool> {
-    let (Some(repo), Some(branch), Some(lane)) =
-        (Repo::discover(run.site.top())?, &run.launch.branch, run.shipping_lane())
-    else {
-        return Ok(false);
-    };
-    Ok(repo.is_ancestor(
-        &format!("refs/heads/{}", run.launch.lane_branch(lane)),
-        &format!("refs/heads/{branch}"),
-    )?)
 }

@@ -40,7 +40,12 @@ fn keys(run: &Run, need: Need) -> Vec<(char, &'static str, Act)> {
     let all = [
         (asks, 'a', if need == Need::Checkpoint { "answer" } else { "approve" }, Act::Approve),
         (asks, 'r', "reject", Act::Reject),
-        (run.is_left_to_land(), 'l', "land", Act::Land),
+        (
+            run.is_left_to_land(),
+            'l',
+            if run.way() == Ship::Pr { "land by pull request" } else { "land" },
+            Act::Land,
+        ),
         (run.may_amend(), 'm', "amend", Act::Amend),
         (
             !asks && need != Need::Land,
@@ -94,6 +99,8 @@ fn step_through(dir: &RunDir, position: &str, context: &Context) -> Result<bool>
             receipt.next_action.clear();
             context.conclude(&receipt);
             shown = Some(receipt.checked.change);
+        } else {
+            terminal::say(&receipt.headline);
         }
         let done = match choose(&keys(&run, item.needs))? {
             Act::Skip => return Ok(true),
@@ -174,7 +181,7 @@ fn carry_out(act: Act, dir: &RunDir, run: &Run, context: &Context) -> Result<()>
                 amend::amend(dir, note, &args, context)?;
             }
         }
-        (Act::Land, _) => terminal::say(&land::one(dir, Ship::Merge, &args, context)?.why),
+        (Act::Land, _) => terminal::say(&land::one(dir, run.way(), &args, context)?.why),
         (Act::View, _) => show_change(dir, run, usize::MAX),
         (Act::Dismiss, _) => _ = dismiss(dir, context)?,
         (Act::Approve | Act::Reject, None) | (Act::Skip | Act::Quit, _) => {}

@@ -77,7 +77,8 @@ pub fn run(args: &SetupArgs, context: &Context) -> Result {
     }
     let earlier = Saved::read(&context.home, &repo)?;
     let mut saved = args.over(earlier.clone(), context, &repo)?;
-    if args.answers == Answers::default() && !names_sandbox && context.shared.runtime.is_none() {
+    let asks = args.answers == Answers::default() && !names_sandbox && context.shared.runtime.is_none();
+    if asks {
         let suggestion =
             Question::ask(context, Some(&repo), &Default::default(), false)?.suggestion(context)?;
         if !io::stdin().is_terminal() || context.shared.json {
@@ -99,8 +100,9 @@ pub fn run(args: &SetupArgs, context: &Context) -> Result {
             it.confinement(),
         )
     };
-    let is_new =
-        args.answers.verify_cmd.is_some() || earlier.as_ref().map(how_it_runs) != Some(how_it_runs(&saved));
+    let is_new = asks
+        || args.answers.verify_cmd.is_some()
+        || earlier.as_ref().map(how_it_runs) != Some(how_it_runs(&saved));
     let tried =
         is_new.then(|| trial::run(&saved, context, &repo, args.sandbox.sandbox)).transpose()?.flatten();
     saved.write(&context.home, &repo)?;
