@@ -25,6 +25,7 @@ mod node;
 mod order;
 mod place;
 mod questions;
+mod restart;
 mod run;
 mod schedule;
 #[cfg(test)]
