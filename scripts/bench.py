@@ -127,24 +127,33 @@ def runs(bench: Bench) -> None:
     print(f"10,000 runs: {bench.cost(bench.binary, 'runs')}; --json: {bench.cost(bench.binary, 'runs', '--json')}")
 
 
-def backlog(outer: Bench) -> None:
-    """Each goal adds a shell function and its test, two at a time, and lands."""
-    agent = """[ "$PROOFRUN_NODE" = plan ] && { echo '{"nodes": [{"id": "work", "prompt": "go"}]}'; exit; }
+AGENT = """[ "$PROOFRUN_NODE" = plan ] && { echo '{"nodes": [{"id": "work", "prompt": "go"}]}'; exit; }
 n=$(grep -o 'goal-[0-9]*' | head -n 1 | cut -c6-)
-echo "f$n() { echo $n; }" > f$n.sh
-printf '%s\\n' 'set -e' ". ./f$n.sh" "[ \\$(f$n) = $n ]" > tests/test_$n.sh"""
-    for count in (5, 50):
-        costs = []
-        for _ in range(3):
-            bench = Bench(outer.binary, Path(tempfile.mkdtemp(dir=outer.root)))
-            bench.write("Makefile", "test:\n\t@set -e; for test in tests/*.sh; do . ./$$test; done\n")
-            bench.write("tests/test_0.sh", "true\n")
-            bench.write("backlog.md", "".join(f"- goal-{n + 1}\n" for n in range(count)))
-            bench.commit()
-            how = ["--land", "--verify-cmd", "make test", "--agent-cmd", agent]
-            costs.append(bench.cost(bench.binary, "batch", "backlog.md", *how, runs=1))
-        cost = sorted(costs, key=lambda it: it.wall)[1]
-        print(f"{count} goals, landed: {cost}; {cost.wall / count:.2f} s and {cost.cpu / count:.2f} CPU s each")
+echo "g$n() { echo 2; }" >> f$n.sh
+echo "[ \\$(g$n) = 2 ]" >> tests/test_$n.sh"""
+
+
+def backlog(outer: Bench) -> None:
+    """In a project of 50 shell files, each goal adds a function to one. The branch then moves, so that every
+    goal is checked twice however many there are."""
+    how = ["--verify-cmd", "make test", "--agent-cmd", AGENT]
+    samples: dict[int, list[Cost]] = {5: [], 50: []}
+    for count in [5, 50, 5] * 3 + [5]:
+        bench = Bench(outer.binary, Path(tempfile.mkdtemp(dir=outer.root)))
+        bench.write("Makefile", "test:\n\t@set -e; for test in tests/*.sh; do . ./$$test; done\n")
+        for n in range(50):
+            bench.write(f"f{n}.sh", f"f{n}() {{ true; }}\n")
+            bench.write(f"tests/test_{n}.sh", f". ./f{n}.sh\nf{n}\n")
+        bench.write("backlog.md", "".join(f"- goal-{n}\n" for n in range(count)))
+        bench.commit()
+        work = bench.cost(bench.binary, "batch", "backlog.md", *how, runs=1)
+        bench.write("README.md", "moved\n")
+        bench.commit()
+        land = bench.cost(bench.binary, "land", "--all", *how, runs=1)
+        each = Cost((work.wall + land.wall) / count, (work.cpu + land.cpu) / count, max(work.mib, land.mib))
+        samples[count].append(each)
+    for count, costs in samples.items():
+        print(f"{count} goals, each worked and landed: {sorted(costs, key=lambda it: it.cpu)[len(costs) // 2]}")
 
 
 # A command, then the path and text of a function and of its test. In them @ is the function's number,

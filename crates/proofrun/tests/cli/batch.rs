@@ -198,3 +198,15 @@ fn a_reworded_goal_is_retried_in_its_new_words_and_work_that_left_the_branch_is_
     sandbox.write(&[("../b.yaml", "- {id: a, goal: do-a CLEARLY}\n- {goal: do-b, after: a}\n")]);
     assert_eq!(verdicts(&sandbox.goals(2, &["batch", "../b.yaml", "--land"])), "passed null");
 }
+
+#[test]
+fn an_amendment_continues_the_conversation_that_made_the_change() {
+    let sandbox = Sandbox::with_goals(&[]);
+    let [planned, worked] = [json!({"result": PLAN}), json!({"session_id": "s-$PROOFRUN_NODE"})].map(result);
+    let agent =
+        format!("if [ $PROOFRUN_NODE = plan ]; then\n{planned}\nexit; fi\ntouch $PROOFRUN_NODE.md\n{worked}");
+    sandbox.stand_in("claude", &agent);
+    sandbox.goals(0, &["batch", sandbox.backlog("a"), "--runtime", "claude"]);
+    sandbox.ends("passed", &[&["amend", "last", "more"]]);
+    assert!(sandbox.beside("argv").lines().last().unwrap().contains("s-work"), "{}", sandbox.beside("argv"));
+}
