@@ -89,7 +89,9 @@ fn prepare(call: &Call<'_>, job: &mut Job) -> io::Result<()> {
             // Tests need a temp folder and build caches, and its sandbox writes neither of the person's.
             let (scratch, own) = (json!(shell.scratch.to_string_lossy()), ["TMPDIR", "XDG_CACHE_HOME"]);
             let names = json!(Vec::from_iter(shell.variables.iter().map(String::as_str).chain(own)));
-            own.iter().for_each(|name| args(job, &["-c", &format!("shell_environment_policy.set.{name}={scratch}")]));
+            own.iter().for_each(|name| {
+                args(job, &["-c", &format!("shell_environment_policy.set.{name}={scratch}")])
+            });
             args(job, &["-c", &format!("shell_environment_policy.include_only={names}")]);
         }
         if !call.user_config {

@@ -70,7 +70,6 @@ fn prepare(call: &Call<'_>, job: &mut Job) -> io::Result<()> {
         if !call.user_config {
             let only = call.shell.map_or("none", |_| SERVER);
             args(job, &["--extensions", only, "--allowed-mcp-server-names", only]);
-
         }
         if call.root != job.cwd {
             args(job, &["--include-directories", &call.root.to_string_lossy()]);
@@ -91,9 +90,12 @@ fn home_with_server(call: &Call<'_>, shell: &Shell) -> io::Result<()> {
     write_atomically(&extension.join("gemini-extension.json"), manifest.to_string().as_bytes())?;
     let Some(home) = call.env.get(HOME).or(call.env.get("HOME")).map(Path::new) else { return Ok(()) };
     let inside = [".gemini", ".gemini/extensions"].iter().flat_map(|it| home.join(it).read_dir()).flatten();
-    let theirs = inside.flatten().map(|entry| entry.path()).chain([".env", ".agents"].map(|it| home.join(it)));
+    let theirs =
+        inside.flatten().map(|entry| entry.path()).chain([".env", ".agents"].map(|it| home.join(it)));
     // Conversations stay with the run.
-    for path in theirs.filter(|it| it.exists() && !["tmp", "history", "projects.json"].iter().any(|own| it.ends_with(own))) {
+    for path in theirs
+        .filter(|it| it.exists() && !["tmp", "history", "projects.json"].iter().any(|own| it.ends_with(own)))
+    {
         let link = shell.scratch.join(path.strip_prefix(home).unwrap_or(&path));
         if link.symlink_metadata().is_err() {
             std::os::unix::fs::symlink(path, link)?;

@@ -59,7 +59,10 @@ fn prepare(call: &Call<'_>, job: &mut Job) -> io::Result<()> {
     }
     let mut settings = Vec::from_iter(call.shell.map(|shell| {
         let command = Vec::from_iter([&shell.program].into_iter().chain(&shell.args));
-        format!(r#""mcp":{}"#, json!({SERVER: {"type": "local", "command": command, "timeout": shell.patience.as_millis()}}))
+        format!(
+            r#""mcp":{}"#,
+            json!({SERVER: {"type": "local", "command": command, "timeout": shell.patience.as_millis()}})
+        )
     }));
     if call.node.confined {
         job.set("OPENCODE_DISABLE_PROJECT_CONFIG", "1");
