@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use tree_sitter::Node;
 
+use super::jumps::is_needless;
 use super::substance::{PLAIN, spaced, squeezed};
 use super::table::{Fault, Mutant, Place, Purpose, Wrap};
 use super::unwrapping::unwrapped;
@@ -217,7 +218,7 @@ impl Search<'_> {
         }
         if among(mutation.binary, kind) {
             self.operate(node);
-        } else if (mutation.can_drop)(code, item) {
+        } else if (mutation.can_drop)(code, item) && !is_needless(node) {
             let is_added =
                 self.code.substance(node).get(..3).is_none_or(|start| !self.old.contains(&spaced(start)));
             self.offer(if is_added { Rank::NewStatement } else { Rank::Statement }, node, Fault::Drop);

@@ -85,6 +85,35 @@ fn no_mutant_differs_from_its_original_in_quotes_alone() {
 }
 
 #[test]
+fn a_jump_is_dropped_only_if_it_passes_over_something() {
+    let python = |text: &str| ("a.py", format!("def f(a):\n    {}\n", text.replace('\n', "\n    ")));
+    let script = |text: &str| ("a.js", format!("function f(a) {{\n{text}\n}}"));
+    let go = |text: &str| ("a.go", format!("package a\nfunc f(a bool) {{\n{text}\n}}"));
+    for ((path, text), jump, is_dropped) in [
+        (python("try:\n    return g()\nexcept Bad:\n    @"), "return None", false),
+        (python("try:\n    g()\nexcept Bad:\n    @\nh()"), "return None", true),
+        (python("try:\n    @\nexcept Bad:\n    g()\nelse:\n    h()"), "return", true),
+        (python("try:\n    g()\nfinally:\n    @"), "return", true),
+        (python("for b in a:\n    @"), "return", true),
+        (python("for b in a:\n    if b:\n        @\n    else:\n        g()"), "continue", false),
+        (python("for b in a:\n    if b:\n        @\n    g()"), "continue", true),
+        (
+            python("for b in a:\n    for c in b:\n        h()\n    else:\n        @\n    g()"),
+            "continue",
+            true,
+        ),
+        (script("if (a) {\n@\n} else {\ng();\n}"), "return;", false),
+        (script("if (a) {\n@\n}\ng();"), "return;", true),
+        (script("switch (a) {\ncase 1:\n@\ndefault:\ng();\n}"), "return;", true),
+        (go("for {\nif a {\n@\n}\n}"), "continue", false),
+        (go("all:\nfor {\nfor {\n@\n}\n}"), "continue all", true),
+    ] {
+        let found = lines(path, &text.replace('@', "k()"), &text.replace('@', jump));
+        assert_eq!(found.contains(&format!("{jump} →")), is_dropped, "{text}\n{found}");
+    }
+}
+
+#[test]
 fn what_no_test_should_pin_gets_no_mutant() {
     for (path, old, new) in [
         (

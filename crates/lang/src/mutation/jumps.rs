@@ -1,0 +1,36 @@
+//! A `return` or `continue` that leads where the code would go without it. No test can miss one.
+
+use tree_sitter::Node;
+
+use crate::code::{among, statements};
+
+const BLOCKS: &str = "block statement_block statement_list";
+const BRANCHES: &str = "if_statement elif_clause else_clause except_clause catch_clause with_statement";
+const FUNCTIONS: &str = "function_definition function_declaration function_expression arrow_function \
+    method_definition generator_function generator_function_declaration";
+const LOOPS: &str = "for_statement for_in_statement while_statement do_statement";
+
+/// Whether `jump`, which carries no value, is the last thing that its function or its loop does.
+pub(super) fn is_needless(jump: Node) -> bool {
+    let owners = match jump.kind() {
+        "return_statement" => FUNCTIONS,
+        "continue_statement" if statements(jump).is_empty() => LOOPS,
+        _ => return false,
+    };
+    let mut node = jump;
+    while let Some(parent) = node.parent() {
+        let is_body = parent.child_by_field_name("body") == Some(node);
+        let ends_it = match parent.kind() {
+            kind if among(owners, kind) => return is_body,
+            kind if among(BLOCKS, kind) => statements(parent).last() == Some(&node),
+            // A jump out of the body passes over Python's `else`.
+            "try_statement" => !is_body || statements(parent).iter().all(|it| it.kind() != "else_clause"),
+            kind => among(BRANCHES, kind),
+        };
+        if !ends_it {
+            break;
+        }
+        node = parent;
+    }
+    false
+}
