@@ -31,7 +31,7 @@ impl State {
         let fail = |cause, words: &String| self.fail(at, cause, Setback::Quoted(words.clone()), None);
         Decision::Record(match ending {
             Ending::Passed { basis, detail } => {
-                Event::NodePassed { node, basis: *basis, detail: detail.clone() }
+                Event::NodePassed { node, basis: self.basis_at(at, *basis), detail: detail.clone() }
             }
             Ending::Planned { .. } => Event::NodePassed { node, basis: Basis::SelfReported, detail: None },
             Ending::Checked { .. } if run.disturbed > MOST_LAPSES => {
@@ -50,9 +50,11 @@ impl State {
                 return Decision::Lapse { node: check.clone(), why: Lapse::BaseMoved.into() };
             }
             Ending::Moved(_) => return Decision::Lapse { node, why: Lapse::BaseMoved.into() },
-            Ending::Landed { detail, .. } => {
-                Event::NodePassed { node, basis: Basis::Approved, detail: Some(detail.clone()) }
-            }
+            Ending::Landed { detail, .. } => Event::NodePassed {
+                node,
+                basis: self.basis_at(at, Basis::Approved),
+                detail: Some(detail.clone()),
+            },
             Ending::Checked { checked, .. } => return self.judge(at, checked),
             Ending::Asks { message, .. } => waiting(WaitKind::Gate, message),
             Ending::Failed(failure) if patient && self.outgrew_share(at, failure) => {

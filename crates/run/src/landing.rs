@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use proofrun_graph::{Kind, Node, Ship};
+use proofrun_receipt::Basis;
 
 use crate::decision::Decision;
 use crate::event::{Ending, Event, Step};
@@ -16,6 +17,16 @@ impl State {
     /// The check of the one worktree that a run from a goal has.
     pub(crate) fn shipping_check(&self) -> Option<usize> {
         self.goal_check().filter(|at| self.nodes[*at].node.worktree.is_some())
+    }
+
+    /// What a pass at `at` rests on. The node that asks nobody has its check's basis, not its `own`.
+    pub(crate) fn basis_at(&self, at: usize, own: Basis) -> Basis {
+        let check = self.shipping_check().filter(|_| self.landing.node == Some(at));
+        if let Some(Phase::Passed { basis, .. }) = check.map(|it| &self.nodes[it].phase) {
+            *basis
+        } else {
+            own
+        }
     }
 
     pub(crate) fn goal_check(&self) -> Option<usize> {

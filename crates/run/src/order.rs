@@ -184,7 +184,7 @@ impl Run {
     /// The state as it will be once the gate at `at` has passed.
     fn once_approved(&self, at: usize) -> Self {
         let mut later = self.clone();
-        later.state.set_phase(at, Phase::Passed { basis: Basis::Approved, detail: None });
+        later.state.set_phase(at, Phase::Passed { basis: self.basis_at(at, Basis::Approved), detail: None });
         later
     }
 

@@ -196,7 +196,12 @@ fn auto_ships_once_it_has_passed_and_a_run_in_place_has_nothing_to_land() {
     assert_eq!(sandbox.landed(), "");
     let receipt = sandbox.ends("passed", &[&["resume", "last", "--approve", "check"]]);
     assert_eq!(receipt["run"]["landed"], sandbox.git(&["rev-parse", "main"]).trim());
+    let last_basis = |receipt: &serde_json::Value| {
+        receipt["run"]["nodes"].as_array().unwrap().last().unwrap()["basis"].clone()
+    };
+    assert_eq!(last_basis(&receipt), "approved");
     let receipt = sandbox.ends("passed", &[&["auto", "do-b", "--ship", "branch"]]);
+    assert_eq!(last_basis(&receipt), "verified", "nobody approved it");
     let branch = receipt["run"]["lanes"][0]["branch"].as_str().unwrap();
     assert_eq!(
         (sandbox.git(&["rev-list", "--count", &format!("main..{branch}")]), sandbox.landed()),
