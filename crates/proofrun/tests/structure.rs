@@ -173,9 +173,12 @@ fn sources(src: &Path, below: &Path) -> Vec<(PathBuf, String)> {
     let mut found = Vec::new();
     for entry in fs::read_dir(src.join(below)).unwrap().map(Result::unwrap) {
         let file = below.join(entry.file_name());
+        if file.with_extension("").ends_with("tests") {
+            continue;
+        }
         if entry.path().is_dir() {
             found.extend(sources(src, &file));
-        } else if file.extension().is_some_and(|extension| extension == "rs") && !file.ends_with("tests.rs") {
+        } else if file.extension().is_some_and(|extension| extension == "rs") {
             found.push((file, fs::read_to_string(entry.path()).unwrap()));
         }
     }
