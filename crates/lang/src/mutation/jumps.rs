@@ -1,8 +1,10 @@
 //! A `return` or `continue` that leads where the code would go without it. No test can miss one.
 
+use std::iter::successors;
+
 use tree_sitter::Node;
 
-use crate::code::{among, statements};
+use crate::code::{among, is_comment, statements};
 
 const BLOCKS: &str = "block statement_block statement_list";
 const BRANCHES: &str = "if_statement elif_clause else_clause except_clause catch_clause with_statement";
@@ -19,12 +21,14 @@ pub(super) fn is_needless(jump: Node) -> bool {
     };
     let mut node = jump;
     while let Some(parent) = node.parent() {
-        let is_body = parent.child_by_field_name("body") == Some(node);
+        let is_body = || parent.child_by_field_name("body") == Some(node);
         let ends_it = match parent.kind() {
-            kind if among(owners, kind) => return is_body,
-            kind if among(BLOCKS, kind) => statements(parent).last() == Some(&node),
+            kind if among(owners, kind) => return is_body(),
+            kind if among(BLOCKS, kind) => {
+                successors(node.next_named_sibling(), Node::next_named_sibling).all(is_comment)
+            }
             // A jump out of the body passes over Python's `else`.
-            "try_statement" => !is_body || statements(parent).iter().all(|it| it.kind() != "else_clause"),
+            "try_statement" => !is_body() || statements(parent).iter().all(|it| it.kind() != "else_clause"),
             kind => among(BRANCHES, kind),
         };
         if !ends_it {
