@@ -188,10 +188,12 @@ impl World {
         if verdict_of(state, true) == Some(Verdict::Passed) {
             for run in state.nodes.iter().filter(|run| !run.retired && run.node.when != When::Called) {
                 let Phase::Passed { basis, .. } = run.phase else { panic!("passed without {}", run.node.id) };
-                let is_unasked = state.landing.node.is_some_and(|at| state.nodes[at].node.id == run.node.id);
-                assert!(
-                    !matches!(run.node.kind, Kind::Gate { .. }) || is_unasked || basis == Basis::Approved
-                );
+                if state.landing.node.is_some_and(|at| state.nodes[at].node.id == run.node.id) {
+                    let check = &state.nodes[state.shipping_check().unwrap()];
+                    assert!(matches!(check.phase, Phase::Passed { basis: its, .. } if its == basis));
+                } else {
+                    assert!(!matches!(run.node.kind, Kind::Gate { .. }) || basis == Basis::Approved);
+                }
                 assert!(run.checked.iter().all(|checked| checked.approval_id().is_none()
                     && checked.command.iter().all(CommandRun::passed)));
             }
