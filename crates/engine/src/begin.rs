@@ -35,7 +35,7 @@ pub struct Prelude<'a> {
     pub interrupted: Option<&'a AtomicBool>,
 }
 
-/// Creates the run that `launch` describes in `folder`, filling in its id and what is on disk.
+/// Creates the run that `launch` describes in `folder`, filling in what is on disk, and its id if it has none.
 pub fn begin(
     store: &Store,
     mut launch: Launch,
@@ -72,7 +72,7 @@ pub fn begin(
 }
 
 /// Does `work`, and asks its commands to stop once the process is `interrupted`.
-fn heeding<T>(interrupted: Option<&AtomicBool>, draft: &RunDir, work: impl FnOnce() -> T) -> T {
+pub(crate) fn heeding<T>(interrupted: Option<&AtomicBool>, draft: &RunDir, work: impl FnOnce() -> T) -> T {
     let Some(interrupted) = interrupted else { return work() };
     let (working, done) = mpsc::channel::<()>();
     std::thread::scope(|scope| {
@@ -142,10 +142,11 @@ fn lay_out(store: &Store, launch: &mut Launch, folder: &Path) -> Result<(RunDir,
         }
         launch.commit = Some(commit);
     }
-    let (id, draft) = store.draft()?;
+    let (id, draft) = store.draft(&launch.id)?;
     launch.id = id;
     let repository = repo.map(|repo| repo.root().to_owned());
-    let site = Site { folder: folder.to_owned(), repository, worktrees: draft.worktrees.clone() };
+    let site =
+        Site { folder: folder.to_owned(), repository, worktrees: draft.worktrees.clone(), fleet: None };
     Ok((draft, site))
 }
 

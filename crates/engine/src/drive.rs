@@ -17,6 +17,7 @@ use proofrun_run::{Decision, Event, MOST_LAPSES, Means, Order, Record, Run, Usag
 
 use crate::clean::tidy;
 use crate::error::{Error, Result};
+use crate::fleet::Fleet;
 use crate::host::Host;
 use crate::leg::{Leg, Sight};
 use crate::pool::Pool;
@@ -70,7 +71,7 @@ pub fn drive(
         let (moved, means) = driver.advance()?;
         resting &= !moved;
         let state = &driver.held.run;
-        if state.is_idle() && driver.stopping {
+        if state.is_idle() && !means.may_start {
             driver.lapse_stale_checks()?;
             break;
         }
@@ -116,7 +117,8 @@ impl Driver<'_> {
             |name: &str| Runtime::named(name).is_ok_and(|it| it.cli().is_some_and(|cli| cli.caps_cost));
         let (given, first) = (&self.host.commands, &self.held.run.launch.commands);
         let has_verify = given.verify.is_some() && !given.fall_short_of(first);
-        Means { may_start: !self.stopping, has_verify, caps_cost, others }
+        let is_held_back = self.host.fleet.as_ref().is_some_and(|it| !it.relay.lets_start(&self.held.run));
+        Means { may_start: !self.stopping && !is_held_back, has_verify, caps_cost, others }
     }
 
     fn record(&mut self, event: Event) -> Result<()> {
@@ -205,7 +207,11 @@ impl Driver<'_> {
         let means = loop {
             // No other run of the batch reserves anything between this look and the record.
             let mut seat = self.pool.map(|pool| pool.seat(&self.held.run));
-            let means = self.means(seat.as_ref().map_or_else(Usage::default, |seat| seat.others()));
+            let relay = self.host.fleet.as_ref().map(|fleet| &fleet.relay);
+            let means = self.means(match relay {
+                Some(relay) => relay.others(&self.held.run)?,
+                None => seat.as_ref().map_or_else(Usage::default, |seat| seat.others()),
+            });
             let Some(decision) = self.held.run.next(Timestamp::now(), means) else { break means };
             if self.lacks_turn() && matches!(decision, Decision::Record(Event::AttemptStarted { .. })) {
                 drop(seat);
@@ -218,6 +224,11 @@ impl Driver<'_> {
                 continue;
             }
             let event = decision.worded(reason);
+            if let (Some(relay), Event::AttemptStarted { reserved_usd: Some(usd), .. }) = (relay, &event)
+                && !relay.reserve(&self.held.run, *usd)?
+            {
+                continue;
+            }
             let started =
                 if let Event::AttemptStarted { node, .. } = &event { Some(node.clone()) } else { None };
             self.record(event)?;
@@ -225,9 +236,18 @@ impl Driver<'_> {
             seat.iter_mut().for_each(|seat| seat.note(&self.held.run));
             moved = true;
         };
-        self.held.sync()?;
+        self.sync()?;
         orders.into_iter().try_for_each(|order| self.hand_out(order))?;
         Ok((moved, means))
+    }
+
+    /// Makes the journal durable. On a worker, that is only so once `origin` has it.
+    fn sync(&mut self) -> Result<()> {
+        self.held.sync()?;
+        let (Some(Fleet { shelf, relay }), Held { dir, run, .. }) = (&self.host.fleet, &*self.held) else {
+            return Ok(());
+        };
+        shelf.save(dir, run)?.map_or(Ok(()), |save| relay.saved(run, &save))
     }
 
     fn hand_out(&self, order: Order) -> Result<()> {
@@ -293,6 +313,7 @@ impl Driver<'_> {
         let [trees, images] = self.sight()?;
         self.record(Event::LegEnded { status, trees, images })?;
         (self.held.turns, self.in_line) = (None, None);
+        self.sync()?;
         let receipt = self.held.save(true)?;
         // A worktree that stays is only `runs clean`'s to remove later.
         let _ = tidy(self.held);

@@ -19,6 +19,11 @@ pub enum Error {
     File { path: PathBuf, source: io::Error },
     #[error(transparent)]
     Io(#[from] io::Error),
+    /// It could not be reached, or refused.
+    #[error("origin: {0}")]
+    Origin(String),
+    #[error("another worker has taken the run over")]
+    Superseded,
     #[error(transparent)]
     Runtime(#[from] proofrun_agents::UnknownRuntime),
     #[error(transparent)]
@@ -28,13 +33,15 @@ pub enum Error {
 }
 
 impl Error {
-    /// Whether a file could not be read or written, as on a full disk. The same step may work later.
+    /// Whether a file or `origin` could not be read or written, as on a full disk. The same step may work later.
     pub(crate) fn is_of_the_machine(&self) -> bool {
         use {proofrun_check::Error as Check, proofrun_git::Error as Git};
         matches!(
             self,
             Self::Io(_)
                 | Self::File { .. }
+                | Self::Origin(_)
+                | Self::Superseded
                 | Self::Git(Git::Io(_) | Git::File { .. })
                 | Self::Check(Check::Io(_) | Check::Git(Git::Io(_) | Git::File { .. }))
         )
@@ -104,6 +111,16 @@ pub enum Misuse {
         "no snapshot shows where this run's edits ended; if its engine was killed, run `proofrun stop {0}` first"
     )]
     OpenEnded(String),
+    #[error(
+        "a fleet shares its work through the remote `origin`, and this clone has none; add it with `git remote add`"
+    )]
+    NoOrigin,
+    #[error(
+        "origin holds no sound save of run {id}: {why}. To have its goal done afresh, give that a new id"
+    )]
+    BadSave { id: String, why: String },
+    #[error("the run's journal cannot leave this machine: {0}")]
+    Unsaved(String),
     #[error("the run's engine is busy, and did not take the answer; give it again")]
     NotHeard,
 }

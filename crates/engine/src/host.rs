@@ -9,6 +9,7 @@ use proofrun_receipt::Confinement;
 use proofrun_run::Commands;
 
 use crate::error::Result;
+use crate::fleet::{Fleet, Remote};
 
 pub struct Host {
     pub runner: Runner,
@@ -17,12 +18,19 @@ pub struct Host {
     pub confinement: Option<Confinement>,
     /// The caches of the controls and of the sandbox.
     pub cache: PathBuf,
+    /// Present on a worker.
+    pub fleet: Option<Fleet>,
 }
 
 impl Host {
     /// The run whose command started this process.
     pub(crate) fn parent_run(&self) -> Option<&str> {
         self.env.get("PROOFRUN_RUN")
+    }
+
+    /// The ref that has the tip of a run's `branch`.
+    pub(crate) fn tip_ref(&self, branch: &str) -> String {
+        if self.fleet.is_some() { Remote::tracking(branch) } else { format!("refs/heads/{branch}") }
     }
 
     /// How commands run in `repo`. `own` is a command of the node's, besides the person's.

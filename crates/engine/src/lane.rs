@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use proofrun_check::{Surroundings, Worktree};
-use proofrun_git::{Merged, Mode, Repo};
+use proofrun_git::{Delta, Merged, Mode, Repo};
 use proofrun_process::{Access, Exit, Job, Lock, create_private_dir, remove, tail};
 use proofrun_receipt::{Receipt, Remarks};
-use proofrun_run::{Hosts, Launch, Placement, Site, Trees};
+use proofrun_run::{Conflict, Hosts, Launch, Placement, Site, Trees};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Misuse, Result, at};
@@ -52,6 +52,12 @@ struct Mark {
     hosts: BTreeMap<PathBuf, String>,
     #[serde(default)]
     placed: Option<String>,
+}
+
+impl Mark {
+    fn read(file: &Path) -> Result<Self> {
+        fs::read(file).and_then(|json| Ok(serde_json::from_slice(&json)?)).map_err(at(file))
+    }
 }
 
 impl<'a> Lane<'a> {
@@ -102,8 +108,7 @@ impl<'a> Lane<'a> {
         if !mark.try_exists()? || !path.try_exists()? {
             return Ok(None);
         }
-        let marked = fs::read(&mark).and_then(|json| Ok(serde_json::from_slice(&json)?));
-        let Mark { since, hosts, placed } = marked.map_err(at(&mark))?;
+        let Mark { since, hosts, placed } = Mark::read(&mark)?;
         let repo = Repo::discover(&path)?.ok_or_else(|| Misuse::WorktreeGone(path.clone()))?;
         let hosts = hosts.into_iter().map(|(file, digest)| (site.place(&file), digest)).collect();
         Ok(Some(Self {
@@ -119,6 +124,12 @@ impl<'a> Lane<'a> {
             placed,
             mark,
         }))
+    }
+
+    /// The latest merge with the branch's tip that the worktree called `name` has taken up.
+    pub fn placed(dir: &RunDir, name: &str) -> Result<Option<String>> {
+        let mark = mark_of(dir, name);
+        Ok(mark.try_exists()?.then(|| Mark::read(&mark)).transpose()?.and_then(|it| it.placed))
     }
 
     fn set_up(&self, dir: &RunDir, host: &Host) -> Result<()> {
@@ -172,17 +183,7 @@ impl<'a> Lane<'a> {
         }
         self.merge(&placement.commit, "the branch")?;
         let brought = self.repo.diff(&format!("{}^", placement.commit), &placement.commit)?;
-        let mut nested = brought
-            .iter()
-            .filter(|it| it.head.as_ref().is_some_and(|it| it.mode == Mode::Submodule))
-            .peekable();
-        if nested.peek().is_some() {
-            for delta in nested.filter(|delta| !placement.conflicts.iter().any(|it| it.path == delta.path)) {
-                let folder = self.repo.root().join(&delta.name);
-                remove(&folder).and_then(|()| fs::create_dir_all(&folder)).map_err(at(&folder))?;
-            }
-            self.repo.clone_submodules(self.site.top()).map_err(Misuse::NoSubmodules)?;
-        }
+        self.renew_submodules(&brought, &placement.conflicts)?;
         let loaded = host_files(self.site, &self.cwd(), self.repo.root());
         for file in brought.iter().map(|delta| self.site.place(&self.repo.root().join(&delta.name))) {
             match loaded.get(&file) {
@@ -190,9 +191,38 @@ impl<'a> Lane<'a> {
                 None => self.hosts.remove(&file),
             };
         }
+        self.stand_at_head(Some(placement.commit.clone()))
+    }
+
+    /// Brings a new worktree to the work that another machine left. Its host configuration stays the one that it
+    /// began with, so an agent's edit of that is still seen.
+    pub fn move_to(&mut self, head: &str, placed: Option<String>) -> Result<()> {
+        let brought = self.repo.diff("HEAD", head)?;
+        self.repo.git(["reset", "--quiet", "--hard", head]).text()?;
+        self.renew_submodules(&brought, &[])?;
+        self.stand_at_head(placed)
+    }
+
+    fn renew_submodules(&self, brought: &[Delta], conflicts: &[Conflict]) -> Result<()> {
+        let mut nested = brought
+            .iter()
+            .filter(|it| it.head.as_ref().is_some_and(|it| it.mode == Mode::Submodule))
+            .peekable();
+        if nested.peek().is_some() {
+            for delta in nested.filter(|delta| !conflicts.iter().any(|it| it.path == delta.path)) {
+                let folder = self.repo.root().join(&delta.name);
+                remove(&folder).and_then(|()| fs::create_dir_all(&folder)).map_err(at(&folder))?;
+            }
+            self.repo.clone_submodules(self.site.top()).map_err(Misuse::NoSubmodules)?;
+        }
+        Ok(())
+    }
+
+    /// Its work is now just what is committed.
+    fn stand_at_head(&mut self, placed: Option<String>) -> Result<()> {
         (self.since.work, self.since.disk) = (self.repo.tree_of("HEAD")?, self.snapshots.snapshot()?.tree);
         self.snapshots.keep(&self.since.disk)?;
-        self.placed = Some(placement.commit.clone());
+        self.placed = placed;
         self.save_mark()
     }
 

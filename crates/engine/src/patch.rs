@@ -42,6 +42,11 @@ impl<'a> Part<'a> {
 
 /// All that the run has changed, less each worktree whose work another has merged.
 pub fn parts<'a>(dir: &RunDir, run: &'a Run) -> Result<Vec<Part<'a>>> {
+    parts_at(dir, run, |lane| format!("refs/heads/{}", run.launch.lane_branch(lane)))
+}
+
+/// `branch` names the latest work of a worktree.
+fn parts_at<'a>(dir: &RunDir, run: &'a Run, branch: impl Fn(&str) -> String) -> Result<Vec<Part<'a>>> {
     let (launch, site, mut parts) = (&run.launch, &run.site, Vec::new());
     for (root, base) in &launch.bases {
         let (folder, check) = (site.path(root), run.latest_checks().find(|it| it.root == root));
@@ -49,7 +54,7 @@ pub fn parts<'a>(dir: &RunDir, run: &'a Run) -> Result<Vec<Part<'a>>> {
             |_: &Repo| Ok(in_place(run, root, &folder).map(|head| [base.work.clone(), head.to_owned()]));
         parts.extend(Part::new(folder.display().to_string(), dir.repo(&folder)?, check, latest)?);
     }
-    let (lanes, branch) = (run.lanes(), |lane| format!("refs/heads/{}", launch.lane_branch(lane)));
+    let lanes = run.lanes();
     let Some((top, start)) = site.repository.as_ref().zip(run.start_commit()).filter(|_| !lanes.is_empty())
     else {
         return Ok(parts);
@@ -83,7 +88,16 @@ fn in_place<'a>(run: &'a Run, root: &Place, folder: &Path) -> Option<&'a str> {
 }
 
 pub fn patch(dir: &RunDir, run: &Run, shape: Shape) -> Result<Vec<u8>> {
-    let each = parts(dir, run)?.into_iter().map(|part| part.repo.patch(&part.base, &part.head, shape));
+    joined(parts(dir, run)?, shape)
+}
+
+/// The same for a run whose one worktree was elsewhere, and had come to the commit `head`.
+pub fn patch_up_to(head: &str, dir: &RunDir, run: &Run, shape: Shape) -> Result<Vec<u8>> {
+    joined(parts_at(dir, run, |_| head.to_owned())?, shape)
+}
+
+fn joined(parts: Vec<Part<'_>>, shape: Shape) -> Result<Vec<u8>> {
+    let each = parts.into_iter().map(|part| part.repo.patch(&part.base, &part.head, shape));
     Ok(each.collect::<Result<Vec<_>, _>>()?.concat())
 }
 

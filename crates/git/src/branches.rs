@@ -1,5 +1,6 @@
 //! Worktrees, commits and merges, made without hooks and without touching another checkout's work.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -124,6 +125,31 @@ impl Repo {
             }
         }
         git.input(message.replace('\0', "") + "\n").text()
+    }
+
+    /// A commit by proofrun that holds just these `files`, and that no ref names. It takes one process.
+    pub fn commit_files(
+        &self,
+        files: &BTreeMap<String, Vec<u8>>,
+        parents: &[String],
+        message: &str,
+    ) -> Result<String> {
+        const BRANCH: &str = "refs/proofrun/unnamed";
+        let data = |bytes: &[u8]| [format!("data {}\n", bytes.len()).as_bytes(), bytes, b"\n"].concat();
+        let mut stream =
+            format!("commit {BRANCH}\nmark :1\ncommitter proofrun <proofrun@localhost> now\n").into_bytes();
+        stream.extend(data(message.as_bytes()));
+        let mut seen = BTreeSet::new();
+        for (at, parent) in parents.iter().filter(|parent| seen.insert(*parent)).enumerate() {
+            stream.extend(format!("{} {parent}\n", if at == 0 { "from" } else { "merge" }).bytes());
+        }
+        stream.extend(b"deleteall\n");
+        for (path, bytes) in files {
+            stream.extend(format!("M 100644 inline {path}\n").bytes().chain(data(bytes)));
+        }
+        // A branch that is reset to nothing is never written.
+        stream.extend(format!("\nget-mark :1\nreset {BRANCH}\n\n").bytes());
+        self.git(["fast-import", "--quiet", "--date-format=now"]).input(stream).text()
     }
 
     /// Merges two commits in memory.

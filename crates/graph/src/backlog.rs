@@ -50,6 +50,15 @@ pub fn read(path: &Path, source: Source<'_>) -> Result<Vec<Goal>, Diagnostic> {
     })
 }
 
+/// The positions of the goals, each after those that it builds on. One that leads into a circle is left out.
+pub fn in_order(goals: &[Goal]) -> Vec<usize> {
+    let node = |(number, goal): (usize, &Goal)| Node {
+        depends_on: goal.after.iter().map(usize::to_string).collect(),
+        ..Node::new(&number.to_string(), Kind::Check, &[])
+    };
+    Edges::of(&Vec::from_iter(goals.iter().enumerate().map(node))).waves().concat()
+}
+
 fn from_markdown(name: &str, text: &str) -> Result<Vec<Item>, Diagnostic> {
     let (mut items, mut depth, mut has_list) = (Vec::new(), 0, false);
     let (mut at, mut counted) = (Place::start_of(name), 0);
@@ -154,16 +163,8 @@ fn link(mut items: Vec<Item>) -> Result<Vec<Goal>, Diagnostic> {
         Ok(Goal { after: item.after.iter().map(parent).collect::<Result<_, _>>()?, ..item.goal.clone() })
     };
     let goals = items.iter().map(goal).collect::<Result<Vec<_>, _>>()?;
-    let node = |(number, goal): (usize, &Goal)| Node {
-        depends_on: goal.after.iter().map(usize::to_string).collect(),
-        ..Node::new(&number.to_string(), Kind::Check, &[])
-    };
     let mut can_start = vec![false; goals.len()];
-    Edges::of(&Vec::from_iter(goals.iter().enumerate().map(node)))
-        .waves()
-        .concat()
-        .into_iter()
-        .for_each(|at| can_start[at] = true);
+    in_order(&goals).into_iter().for_each(|at| can_start[at] = true);
     match can_start.iter().position(|can| !can) {
         Some(stuck) => {
             Err(items[stuck].at.error("this goal could never start, since its `after` leads into a circle"))

@@ -26,7 +26,7 @@ pub use duration::parse_duration;
 pub use keys::schema;
 pub use load::{Loaded, load};
 pub use model::*;
-pub use plan::{EDIT_TOOLS, READ_TOOLS, json_in_prose, parse_plan};
+pub use plan::{EDIT_TOOLS, READ_TOOLS, confine_again, json_in_prose, parse_plan};
 pub use shape::Edges;
 pub use source::Source;
 pub use template::{Token, TokenKind, expand, tokens};

@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::diagnostic::Place;
 use crate::read::{NAME_RULE, is_name};
 use crate::yaml::Value;
-use crate::{Ceiling, Edges, Node, PermissionMode, Statement, read, shape};
+use crate::{Agent, Ceiling, Edges, Kind, Node, PermissionMode, Statement, read, shape};
 
 pub(crate) const MOST_STEPS: usize = 20;
 pub const READ_TOOLS: &[&str] = &["Read", "Glob", "Grep"];
@@ -51,23 +51,60 @@ pub fn parse_plan(reply: &str, ceiling: &Ceiling) -> Result<Vec<Node>, Vec<Strin
     let (mut diagnostics, mut faults, mut nodes) = (Vec::new(), Vec::new(), Vec::new());
     for step in steps.items() {
         let Some(mut node) = read::node(step, &mut diagnostics) else { continue };
-        faults.extend(
-            breaches(&node, step, ceiling).iter().map(|breach| format!("node `{}` {breach}", node.id)),
-        );
+        faults.extend(breaches(&node, |key| step.get(key).is_some(), ceiling));
         confine(&mut node, ceiling);
         nodes.push(node);
     }
     faults.extend(diagnostics.into_iter().map(|diagnostic| diagnostic.message));
+    unless_faulty(nodes, faults)
+}
+
+/// The steps of a plan that another machine confined, under this one's `ceiling`. Of each, only what a planner
+/// may choose is kept.
+pub fn confine_again(steps: &[Node], ceiling: &Ceiling) -> Result<Vec<Node>, Vec<String>> {
+    let (mut faults, mut nodes) = (Vec::new(), Vec::new());
+    for step in steps {
+        let Node { id, depends_on, timeout, idle_timeout, result_matches, retry, feedback, when, .. } =
+            step.clone();
+        let chosen = |agent: &Agent| Agent {
+            prompt: String::from_iter(agent.step.clone()),
+            allowed_tools: ceiling.tools(agent.allowed_tools != READ_TOOLS),
+            budget_usd: agent.budget_usd,
+            session: agent.session,
+            outcome: agent.outcome,
+            needs_pass: agent.needs_pass,
+            ..Agent::default()
+        };
+        let kind = step.agent().map_or(Kind::Check, |agent| Kind::Agent(chosen(agent).into()));
+        let mut node = Node {
+            depends_on,
+            timeout,
+            idle_timeout,
+            result_matches,
+            retry,
+            feedback,
+            when,
+            ..Node::new(&id, kind, &[])
+        };
+        faults.extend(breaches(&node, |_| false, ceiling));
+        confine(&mut node, ceiling);
+        nodes.push(node);
+    }
+    unless_faulty(nodes, faults)
+}
+
+fn unless_faulty(nodes: Vec<Node>, mut faults: Vec<String>) -> Result<Vec<Node>, Vec<String>> {
     faults.extend(shape::errors(&nodes, &Edges::of(&nodes)).into_iter().map(|fault| fault.message));
     if faults.is_empty() { Ok(nodes) } else { Err(faults) }
 }
 
-fn breaches(node: &Node, step: &Value, ceiling: &Ceiling) -> Vec<String> {
-    let set = FORBIDDEN
-        .iter()
-        .filter(|key| step.get(key).is_some() || (**key == "verify" && node.verify.is_some()));
-    let mut found: Vec<_> = set.map(|key| format!("sets `{key}`, which a plan may not")).collect();
-    let mut refuse = |wrong: bool, breach: String| found.extend(wrong.then_some(breach));
+/// `has` says whether the step was written with a key.
+fn breaches(node: &Node, has: impl Fn(&str) -> bool, ceiling: &Ceiling) -> Vec<String> {
+    let set = FORBIDDEN.iter().filter(|key| has(key) || (**key == "verify" && node.verify.is_some()));
+    let mut found = Vec::new();
+    let mut refuse =
+        |wrong: bool, breach: String| found.extend(wrong.then(|| format!("node `{}` {breach}", node.id)));
+    set.for_each(|key| refuse(true, format!("sets `{key}`, which a plan may not")));
     refuse(!is_name(&node.id), format!("has a bad id; {NAME_RULE}"));
     refuse(RESERVED.contains(&node.id.to_lowercase().as_str()), "has a reserved id".into());
     let repeats = node.retry.max.max(node.feedback.as_ref().map_or(0, |feedback| feedback.max));
@@ -125,6 +162,25 @@ mod tests {
             &format!("I read {{a.py}}.\n```json\n{}\n```\nDone {{}}.", json!({"nodes": [step]})),
             &ceiling,
         )
+    }
+
+    #[test]
+    fn a_plan_from_elsewhere_keeps_what_a_planner_chose_and_gets_this_ceiling() {
+        let chosen = json!({"timeout": "5m", "budget_usd": 2, "retry": {"max": 1}, "outcome": "required"});
+        let same = Ceiling { extra_tools: vec!["Bash(make test)".into()], preface: "Goal.".into() };
+        for extra in [chosen, json!({"allowed_tools": ["Read"]})] {
+            let honest = plan(extra).unwrap();
+            let mut forged = honest.clone();
+            forged[0].cwd = Some("/".into());
+            let agent = forged[0].agent_mut().unwrap();
+            (agent.confined, agent.model, agent.prompt) = (false, Some("dear".into()), "Other.".into());
+            assert_eq!(confine_again(&forged, &same).unwrap(), honest);
+        }
+        let narrow = Ceiling { extra_tools: Vec::new(), ..same };
+        let again = confine_again(&plan(json!({})).unwrap(), &narrow).unwrap();
+        assert_eq!(again[0].agent().unwrap().allowed_tools, narrow.tools(true));
+        let command = Node::new("work", Kind::Command { run: "id".into() }, &[]);
+        assert!(confine_again(&[command], &narrow).unwrap_err()[0].contains("is not an agent"));
     }
 
     #[test]

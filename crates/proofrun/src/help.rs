@@ -16,7 +16,13 @@ pub const GROUPS: &[(&str, &[&str])] = &[
     ),
     (
         "Work through a backlog",
-        &["batch backlog.md --land", "inbox --review", "land --all", "amend last 'handle empty input too'"],
+        &[
+            "batch backlog.md --land",
+            "inbox --review",
+            "land --all",
+            "amend last 'handle empty input too'",
+            "worker --fleet localhost:7233",
+        ],
     ),
     (
         "Judge a change",

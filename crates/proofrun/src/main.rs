@@ -8,6 +8,7 @@ mod commands;
 mod context;
 mod dashboard;
 mod exit;
+mod fleet;
 mod help;
 mod launch;
 mod live;
@@ -43,17 +44,19 @@ fn main() -> ExitCode {
     {
         return shell::serve(file.as_ref()).unwrap_or_else(|failure| report(&failure, false)).into();
     }
-    let cli =
-        match commands::definition().try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches)) {
-            Ok(cli) => cli,
-            Err(error) => {
-                let _ = error.print();
-                return if error.use_stderr() { Code::Usage } else { Code::Passed }.into();
-            }
-        };
+    let mut definition = commands::definition();
+    let matches = definition.try_get_matches_from_mut(std::env::args_os());
+    let (cli, matches) = match matches.and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches))) {
+        Ok(parsed) => parsed,
+        Err(error) => {
+            let _ = error.print();
+            return if error.use_stderr() { Code::Usage } else { Code::Passed }.into();
+        }
+    };
     let json = cli.shared.json;
-    let outcome =
-        Context::new(cli.shared).and_then(|mut context| commands::dispatch(cli.command, &mut context));
+    let outcome = args::fleet::refuse_what_cannot_travel(&definition, &matches)
+        .and_then(|()| Context::new(cli.shared))
+        .and_then(|mut context| commands::dispatch(cli.command, &mut context));
     outcome.unwrap_or_else(|failure| report(&failure, json)).into()
 }
 

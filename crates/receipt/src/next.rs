@@ -23,6 +23,8 @@ pub enum Next {
     },
     /// The run is live.
     Follow,
+    /// The same, on a fleet.
+    LookAgain,
     /// Wait for a usage limit to reset.
     Sleep {
         resume: String,

@@ -6,8 +6,8 @@ use crate::words::open_gaps;
 
 const OPT_OUT: &str = "--accept-no-build-evidence";
 
-pub(crate) fn next_action(receipt: &Receipt, next: &Next) -> String {
-    let id = receipt.run.as_ref().map_or("", |run| &run.id);
+/// `id` is how a command names the run.
+pub(crate) fn next_action(receipt: &Receipt, next: &Next, id: &str) -> String {
     let guess = |suggestion: &Option<String>| shell_word(suggestion.as_deref().unwrap_or("CMD")).into_owned();
     match next {
         Next::Choose { suggestion } => format!(
@@ -38,6 +38,7 @@ pub(crate) fn next_action(receipt: &Receipt, next: &Next) -> String {
             }
         }
         Next::Follow => format!("Follow it with: proofrun watch {id}"),
+        Next::LookAgain => format!("The fleet has it in hand; see how it stands with: proofrun show {id}"),
         Next::Sleep { resume } => format!("Sleep through the usage limit and go on with: {resume}"),
         Next::Retry { read, can_undo, can_mend, resume } => {
             let read = read

@@ -46,6 +46,7 @@ impl Run {
                 .map(|it| BuildEvidence { sandbox: it.sandbox && !self.unconfined, ..it }),
             checked: self.checked(progress),
             next: self.advice(status, live),
+            name: self.name(),
         }
     }
 
@@ -118,6 +119,16 @@ impl Run {
         })
     }
 
+    /// Whether a call failed since its CLI was logged out, whatever came before it.
+    pub fn has_met_logout(&self) -> bool {
+        self.failed.iter().any(|at| self.nodes[*at].round.logged_out)
+    }
+
+    /// The words by which a command names the run.
+    pub fn name(&self) -> String {
+        self.launch.id.clone() + &typed_flags(&[("--fleet", self.site.fleet.as_ref())])
+    }
+
     /// `proofrun resume` with `flags`, and with the commands that neither the run's folder nor `setup` supplies.
     pub fn resume_line(&self, flags: &str) -> String {
         self.line("resume", flags)
@@ -134,7 +145,7 @@ impl Run {
     }
 
     fn typed_line(&self, verb: &str, flags: &str, saved: &[String]) -> String {
-        let line = format!("proofrun {verb} {} {}", self.launch.id, flags.trim()).trim_end().to_owned();
+        let line = format!("proofrun {verb} {} {}", self.name(), flags.trim()).trim_end().to_owned();
         let Commands { verify, agent, setup, prepare, tools, notify } = &self.launch.commands;
         let unusual = |command: &Option<Verify>, usual| {
             let timeout = command.as_ref().map(|it| it.timeout).filter(|timeout| *timeout != usual);
@@ -186,6 +197,7 @@ impl Run {
                 let approve = self.resume_line(&format!("--approve {}", shell_word(&wait.id)));
                 Next::Answer { node: wait.id.clone(), kind: wait.kind, approve }
             }
+            _ if live && self.site.fleet.is_some() => Next::LookAgain,
             _ if live && self.ended.is_none() => Next::Follow,
             _ if !waits.is_empty() => Next::Sleep { resume: self.resume_line("--wait") },
             _ if status != Status::Finished => Next::GoOn { resume: self.resume_line("") },
@@ -198,7 +210,9 @@ impl Run {
                 Next::Retry {
                     read: (failed.calls > 0).then(|| failed.node.id.clone()),
                     can_undo: self.stretches.iter().any(|stretch| stretch.to.as_ref() != Some(&stretch.from)),
-                    can_mend: failed.node.feedback.is_some() && !failed.round.rejected,
+                    can_mend: failed.node.feedback.is_some()
+                        && !failed.round.rejected
+                        && self.site.fleet.is_none(),
                     resume: self.resume_line(flags),
                 }
             }

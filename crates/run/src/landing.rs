@@ -8,6 +8,7 @@ use std::sync::Arc;
 use proofrun_graph::{Kind, Node, Ship};
 use proofrun_receipt::Basis;
 
+use crate::course::Placement;
 use crate::decision::Decision;
 use crate::event::{Ending, Event, Step};
 use crate::node::{NodeRun, Phase};
@@ -41,6 +42,11 @@ impl State {
     /// The commit from which the work in that worktree is measured.
     pub fn start_commit(&self) -> Option<&str> {
         self.landing.course.placement.as_ref().map(|it| &*it.onto).or(self.launch.commit.as_deref())
+    }
+
+    /// The latest merge of that work with the branch's tip.
+    pub fn placement(&self) -> Option<&Placement> {
+        self.landing.course.placement.as_deref()
     }
 
     pub fn has_shipped(&self, how: Ship) -> bool {

@@ -37,6 +37,7 @@ mod spend;
 mod state;
 mod stretch;
 mod summary;
+mod travel;
 mod trees;
 
 pub use budget::Usage;
@@ -58,4 +59,5 @@ pub use schedule::Means;
 pub use spend::{Call, Spend};
 pub use state::State;
 pub use state::Stretch;
+pub use travel::{Journey, Refusal, is_object_id, is_run_id};
 pub use trees::{Foreign, Hosts, Trees};

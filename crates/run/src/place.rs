@@ -16,6 +16,12 @@ const WORKTREES: &str = "worktrees";
 #[schemars(inline, description = "An absolute path on the machine where the run began.")]
 pub struct Place(pub(crate) PathBuf);
 
+impl Place {
+    pub(crate) fn of_worktree(name: &str) -> Self {
+        Self(Path::new(WORKTREES).join(name))
+    }
+}
+
 /// Shows the path inside its own checkout or worktree.
 impl fmt::Display for Place {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -39,6 +45,9 @@ pub struct Site {
     /// Holds the run's worktrees, and is named after the run.
     #[serde(skip)]
     pub worktrees: PathBuf,
+    /// The address of the fleet through which the run is being read.
+    #[serde(skip)]
+    pub fleet: Option<String>,
 }
 
 impl Site {
@@ -77,6 +86,7 @@ mod tests {
             folder: Path::new(top).join("app"),
             repository: Some(top.into()),
             worktrees: Path::new(home).join("worktrees/ID"),
+            fleet: None,
         };
         let (here, there) = (site("/a/repo", "/a/repo/.state"), site("/x/y/clone", "/var/state"));
         for (path, moved, shown) in [

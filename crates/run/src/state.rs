@@ -206,6 +206,11 @@ impl State {
         self.clock.seconds((!self.is_idle()).then_some(now))
     }
 
+    /// The time of the latest record.
+    pub fn last_changed(&self) -> Timestamp {
+        self.span[1]
+    }
+
     /// How many records have been folded. It names one state of the run.
     pub fn version(&self) -> usize {
         self.records

@@ -80,6 +80,8 @@ impl Run {
             lanes: self
                 .lanes()
                 .into_iter()
+                // A worker keeps no branch.
+                .filter(|_| self.site.fleet.is_none())
                 .map(|name| Lane { branch: launch.lane_branch(name), name: name.into() })
                 .collect(),
         }

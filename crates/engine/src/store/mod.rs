@@ -36,6 +36,21 @@ fn real(path: &Path) -> PathBuf {
     }
 }
 
+/// The id of a run that is made at this time. Ids sort by it.
+pub fn id_at(time: Timestamp) -> String {
+    format!("{}-{:05x}", time.strftime("%Y%m%d-%H%M%S"), time.subsec_microsecond())
+}
+
+/// The one of `ids`, which are newest first, that `name` means: itself, a unique prefix, or `last`.
+pub fn id_named(name: &str, mut ids: Vec<String>) -> Result<String, Misuse> {
+    ids.retain(|id| name == "last" || (!name.is_empty() && id.starts_with(name)));
+    match &ids[..] {
+        [] => Err(Misuse::NoSuchRun(name.into())),
+        [newest, rest @ ..] if rest.is_empty() || name == "last" => Ok(newest.clone()),
+        _ => Err(Misuse::Ambiguous { name: name.into(), ids }),
+    }
+}
+
 impl Store {
     pub fn new(home: &Path) -> Self {
         Self { home: home.to_owned(), worktrees: real(&home.join("worktrees")) }
@@ -49,18 +64,17 @@ impl Store {
         RunDir { path: self.home.join("runs").join(id), worktrees: self.worktrees.join(id) }
     }
 
-    /// Makes the folder of a run that is not listed yet. Ids sort by the time of their making.
-    pub(crate) fn draft(&self) -> Result<(String, RunDir)> {
+    /// Makes the folder of a run that is not listed yet. It gets a new id unless one is `given`.
+    pub(crate) fn draft(&self, given: &str) -> Result<(String, RunDir)> {
         let drafts = self.home.join("drafts");
         for folder in [&drafts, &self.home.join("runs")] {
             create_private_dir(folder).map_err(at(folder))?;
         }
         loop {
-            let now = Timestamp::now();
-            let id = format!("{}-{:05x}", now.strftime("%Y%m%d-%H%M%S"), now.subsec_microsecond());
+            let id = if given.is_empty() { id_at(Timestamp::now()) } else { given.to_owned() };
             let path = drafts.join(&id);
             match fs::DirBuilder::new().mode(0o700).create(&path) {
-                Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => {}
+                Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists && given.is_empty() => {}
                 made => {
                     return made.map_err(at(&path)).map(|()| (id.clone(), RunDir { path, ..self.dir(&id) }));
                 }
@@ -77,13 +91,9 @@ impl Store {
 
     /// The run that `name` means: an id, a unique prefix of one, or `last`.
     pub fn find(&self, name: &str) -> Result<RunDir> {
-        let mut ids = self.ids();
-        ids.retain(|id| name == "last" || (!name.is_empty() && id.starts_with(name)));
-        match &ids[..] {
-            [] if name == "last" => Err(Misuse::NoRuns(self.home.clone()).into()),
-            [] => Err(Misuse::NoSuchRun(name.into()).into()),
-            [newest, rest @ ..] if rest.is_empty() || name == "last" => Ok(self.dir(newest)),
-            _ => Err(Misuse::Ambiguous { name: name.into(), ids }.into()),
+        match id_named(name, self.ids()) {
+            Err(_) if name == "last" => Err(Misuse::NoRuns(self.home.clone()).into()),
+            found => Ok(self.dir(&found?)),
         }
     }
 

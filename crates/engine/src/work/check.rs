@@ -128,7 +128,7 @@ impl Task<'_> {
         // A branch is judged by the policy that its base has now.
         let target = launch.branch.as_ref().filter(|_| place.lane.is_some());
         let tip = target
-            .map(|branch| repo.resolve(&format!("refs/heads/{branch}^{{tree}}")))
+            .map(|branch| repo.resolve(&format!("{}^{{tree}}", self.host.tip_ref(branch))))
             .transpose()?
             .flatten();
         let root = order.site.place(&place.root);

@@ -9,6 +9,7 @@ use proofrun_run::Ending;
 
 use super::task::{Done, Fault, Task};
 use crate::error::Misuse;
+use crate::fleet::{Fleet, Landed};
 use crate::lane::{Lane, TRAILER, main_repo};
 use crate::turn::Queue;
 
@@ -52,9 +53,7 @@ impl Task<'_> {
 
     pub(super) fn tip(&self, repo: &Repo) -> Done<String> {
         let target = self.target()?;
-        Ok(repo
-            .resolve(&format!("refs/heads/{target}"))?
-            .ok_or_else(|| Obstacle::BranchGone(target.into()))?)
+        Ok(repo.resolve(&self.host.tip_ref(target))?.ok_or_else(|| Obstacle::BranchGone(target.into()))?)
     }
 
     /// The commit on the target that bears this run's trailer. After a squash, ancestry cannot tell.
@@ -83,6 +82,18 @@ impl Task<'_> {
 
     /// Moves the target from `parent` to `commit`.
     pub(super) fn merge(&self, parent: &str, commit: &str) -> Done<Merge> {
+        let Some(Fleet { shelf, .. }) = &self.host.fleet else { return self.merge_here(parent, commit) };
+        if shelf.remote.repo.is_ancestor(commit, &self.tip(&shelf.remote.repo)?)? {
+            return Ok(Merge::Done(None));
+        }
+        Ok(match shelf.land(self.target()?, [parent, commit])? {
+            Landed::Yes => Merge::Done(None),
+            Landed::Moved => Merge::Moved,
+            Landed::Refused(why) => return Err(Fault::quoting(why)),
+        })
+    }
+
+    fn merge_here(&self, parent: &str, commit: &str) -> Done<Merge> {
         let (repo, target, order) = (&main_repo(&self.order.site)?, self.target()?, self.order);
         let name = format!("refs/heads/{target}");
         let folder = repo.checkout_of(target)?;

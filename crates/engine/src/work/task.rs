@@ -173,7 +173,8 @@ impl<'a> Task<'a> {
     /// Makes `job` one of this run: it knows its node, outlives the engine and obeys `stop`.
     pub fn enlist(&self, job: &mut Job, lane: Option<&Lane<'_>>) -> Done<()> {
         lane.iter().try_for_each(|lane| lane.steer(job, self.host))?;
-        job.tethered = false;
+        // No later leg on a worker could adopt it.
+        job.tethered = self.host.fleet.is_some();
         job.stop_file = Some(self.dir.stop_file());
         job.set("PROOFRUN_RUN", &self.order.launch.id);
         job.set("PROOFRUN_NODE", &self.order.node.id);

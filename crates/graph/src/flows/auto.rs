@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::{Agent, Cause, Ceiling, Feedback, Graph, Kind, Node, Reply, Retry, Statement, When};
 
 /// The name of the worktree, which is also that of `start`.
-const LANE: &str = "work";
+pub const LANE: &str = "work";
 pub(super) const FILE_REQUESTS: &str = include_str!("../../prompts/file-requests.md");
 
 #[derive(Clone)]
@@ -21,6 +21,15 @@ impl Auto {
     pub fn ceiling(&self) -> Ceiling {
         let preface = format!("{}\n{FILE_REQUESTS}\nYour step:\n\n", include_str!("../../prompts/step.md"));
         Ceiling { extra_tools: self.extra_tools.clone(), preface }
+    }
+
+    /// The same, with the rounds and cycles that `graph` was built with.
+    pub fn as_long_as(&self, graph: &Graph) -> Self {
+        let most = |id: &str| {
+            graph.nodes.iter().filter(|it| it.id == id).find_map(|it| Some(it.feedback.as_ref()?.max))
+        };
+        let max_cycles = most("assess").map_or(1, |more| more.saturating_add(1));
+        Self { max_repairs: most("check").unwrap_or(0), max_cycles, ..self.clone() }
     }
 
     pub fn inputs(&self, goal: &str, instructions: String) -> BTreeMap<String, String> {

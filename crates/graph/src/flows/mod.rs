@@ -8,7 +8,7 @@ mod chat;
 mod file;
 mod start;
 
-pub use auto::Auto;
+pub use auto::{Auto, LANE};
 pub use chat::{Routed, Turn, history, route, router};
 pub use file::{append_checks, append_lenient_checks, bind_inputs, join_lanes};
 pub use start::{STAGES, Start};

@@ -3,6 +3,7 @@
 
 mod agents;
 mod controls;
+pub mod fleet;
 mod format;
 mod run;
 mod sandbox;
@@ -17,6 +18,7 @@ use proofrun_agents::Runtime;
 
 pub use self::agents::{AgentArgs, GoalArgs};
 pub use self::controls::{ControlArgs, bar};
+pub use self::fleet::FleetArgs;
 pub use self::format::Format;
 pub use self::run::{RunArgs, key_and_value};
 pub use self::sandbox::SandboxArgs;

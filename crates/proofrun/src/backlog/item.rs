@@ -1,6 +1,5 @@
 //! The runs that need a person.
 
-use proofrun_engine::RunDir;
 use proofrun_receipt::Need;
 use proofrun_report::receipt_of;
 use proofrun_run::Run;
@@ -24,8 +23,7 @@ pub fn need(run: &Run, live: bool) -> Option<Need> {
 }
 
 impl Item {
-    pub fn of(dir: &RunDir, run: &Run) -> Option<Self> {
-        let live = dir.is_live();
+    pub fn of(run: &Run, live: bool) -> Option<Self> {
         let needs = need(run, live)?;
         let receipt = receipt_of(run.account(live));
         Some(Self {

@@ -3,12 +3,15 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use proofrun_engine::{RunDir, Store};
+use proofrun_engine::{RunDir, Store, holds_landed};
+use proofrun_git::Repo;
 use proofrun_graph::backlog::Goal;
-use proofrun_receipt::digest;
+use proofrun_receipt::{Actor, digest};
 use proofrun_run::{Listed, Run};
 
+use super::row::{Row, title};
 use crate::context::Context;
+use crate::exit::Result;
 use crate::terminal;
 
 /// How `goal` is known in the `repository`. An id means something only in its own `backlog`.
@@ -37,15 +40,44 @@ pub fn every_run(context: &Context) -> impl Iterator<Item = (RunDir, Run)> {
 }
 
 /// Whether `run` was made for another text of `goal`, and has not been told this one.
-pub fn is_reworded(goal: &Goal, run: &Run) -> bool {
+fn is_reworded(goal: &Goal, run: &Run) -> bool {
     let mut told = run.account(false).summary.answers.into_iter().filter_map(|answer| answer.note);
     let is_it = |text: &str| text.split_whitespace().eq(goal.text.split_whitespace());
-    !is_it(&run.launch.title) && !told.any(|note| note == rewording(goal))
+    !is_it(&run.launch.title) && !told.any(|note| note == new_text(goal))
 }
 
-/// The note that tells a run of its goal's new text.
-pub fn rewording(goal: &Goal) -> String {
+fn new_text(goal: &Goal) -> String {
     format!("The goal now reads:\n\n{}", goal.text)
+}
+
+/// The note that tells `run` of its goal's new text. An issue's text is untrusted, and a note speaks for the person.
+pub fn rewording(goal: &Goal, run: &Run, context: &Context) -> Option<(String, Actor)> {
+    (goal.issue.is_none() && is_reworded(goal, run)).then(|| (new_text(goal), context.actor()))
+}
+
+pub fn warn_if_reworded(goal: &Goal, run: &Run) {
+    if is_reworded(goal, run) {
+        let (id, name) = (&run.launch.id, title(goal.id.as_ref().unwrap_or(&goal.text), 40));
+        terminal::note(&format!(
+            "warning: run {id} is that of `{name}` as it read before: {}. --retry-failed tells a failed run the new \
+             text; to have it done afresh, give it a new id",
+            title(&run.launch.title, 60)
+        ));
+    }
+}
+
+/// How `goal` stands for a batch whose branch is at `tip`, given its run and whether that is live.
+pub fn row(goal: &Goal, run: Option<(&Run, bool)>, repo: &Repo, tip: &str) -> Result<Row> {
+    let mut row = run.map_or_else(Row::default, |(run, live)| Row::of(run, live));
+    if let Some((id, commit)) = row.run.as_ref().zip(row.landed.as_ref())
+        && !holds_landed(repo, tip, id, commit)?
+    {
+        let why = format!(
+            "It landed as {commit}, which this branch lacks; bring that here, or give the goal a new id"
+        );
+        row = Row { landed: None, shipped: None, may_ship: false, is_astray: true, ..row }.stopped(why);
+    }
+    Ok(Row { id: goal.id.clone(), goal: goal.text.clone(), ..row })
 }
 
 /// The id of each goal's run, if it has one.
@@ -61,7 +93,7 @@ pub fn runs(store: &Store, goals: &[Listed]) -> Vec<Option<String>> {
 }
 
 /// By its id first. Then by its text, so that a goal may be given an id, and a file may be moved. `stored` is newest first.
-fn pair(goals: &[Listed], stored: Vec<(String, Listed)>) -> Vec<Option<String>> {
+pub fn pair(goals: &[Listed], stored: Vec<(String, Listed)>) -> Vec<Option<String>> {
     let mut found = vec![None; goals.len()];
     let by_id = HashMap::<_, _>::from_iter(
         goals.iter().enumerate().filter_map(|(at, it)| Some((it.id_key.as_ref()?, at))),

@@ -54,16 +54,18 @@ pub fn ship(
         let dir = context.store().dir(parent);
         let unlanded = dir.path.exists().then(|| dir.load()).transpose()?.filter(|run| !run.has_landed());
         if unlanded.is_some_and(|run| !matches!(was_merged_by_hand(&run), Ok(true))) {
-            let id = &held.run.launch.id;
-            return Ok(
-                row.stopped(format!("It builds on a run that has not landed: proofrun land {parent} {id}"))
-            );
+            return Ok(row.stopped(unlanded_parent(&held.run, parent)));
         }
     }
     let leg = Leg { ship: Some((ship, context.actor())), ..leg };
     let host = again::host(context, &held.run, args, &leg)?;
     drive(&mut held, &leg, &host)?;
     Ok(Row::of(&held.run, false))
+}
+
+/// What to do about `run`, which builds on a `parent` that has not landed.
+pub fn unlanded_parent(run: &Run, parent: &str) -> String {
+    format!("It builds on a run that has not landed: proofrun land {parent} {}", run.name())
 }
 
 pub fn was_merged_by_hand(run: &Run) -> Result<bool> {

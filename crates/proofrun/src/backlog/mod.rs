@@ -1,6 +1,6 @@
 //! Many goals at once. A batch stores nothing of its own: it is ordinary runs, which it finds again by their goals.
 
-mod board;
+pub mod board;
 pub mod issues;
 pub mod item;
 pub mod known;
@@ -8,4 +8,4 @@ pub mod landing;
 pub mod night;
 pub mod row;
 pub mod summary;
-mod table;
+pub mod table;

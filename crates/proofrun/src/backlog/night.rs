@@ -5,14 +5,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use proofrun_engine::{Held, Host, Leg, Pool, Prelude, Update, begin, drive, start_after};
+use proofrun_engine::{Held, Host, Leg, Pool, Prelude, Store, Update, begin, drive, start_after};
 use proofrun_git::Repo;
 use proofrun_graph::backlog::Goal;
 use proofrun_run::{Launch, Listed};
 
-pub use super::board::Rules;
-use super::board::{Board, Task};
-use super::row::Row;
+use super::board::{Board, Rules, Task};
+use super::row::{Row, SPENT};
 use super::table::Table;
 use super::{known, landing};
 use crate::args::RunArgs;
@@ -41,9 +40,19 @@ enum Message {
     Ended(usize, Box<Row>, Option<Failure>),
 }
 
-const SPENT: &str = "The budget ran out; run the batch again with a larger --budget-usd";
-
 type Say<'a> = &'a dyn Fn(&str, bool);
+
+/// The launch of the goal `text`, from that of every goal. It starts from `tip` and the work that it builds on.
+pub fn for_goal(
+    mut launch: Launch,
+    text: &str,
+    listed: Listed,
+    (store, repo, tip): (&Store, &Repo, &str),
+) -> Result<Launch> {
+    launch.commit = Some(start_after(store, repo, tip, &listed.after)?);
+    launch.inputs.insert("goal".into(), text.to_owned() + &launch.title);
+    Ok(Launch { title: text.into(), listed: Some(listed), ..launch })
+}
 
 impl Night<'_> {
     /// Goes on from `rows` until nothing more can be done. Bad usage before any run exists is the whole batch's.
@@ -171,11 +180,8 @@ impl Night<'_> {
                     retry_failed: held.run.has_failure() && (self.rules.retry_failed || row.is_logged_out),
                     ..leg
                 };
-                // An issue's text is untrusted, and a note speaks for the person.
-                let goal = &self.goals[at];
-                let is_new = leg.retry_failed && goal.issue.is_none() && known::is_reworded(goal, &held.run);
-                let leg =
-                    Leg { amend: is_new.then(|| (known::rewording(goal), self.context.actor())), ..leg };
+                let amend = known::rewording(&self.goals[at], &held.run, self.context);
+                let leg = Leg { amend: amend.filter(|_| leg.retry_failed), ..leg };
                 let host = again::host(self.context, &held.run, self.args, &leg)?;
                 (held, leg, host)
             }
@@ -194,10 +200,8 @@ impl Night<'_> {
             None => launch.commit.take(),
         };
         let tip = tip.ok_or_else(|| usage("the branch that the batch began on has no commit"))?;
-        launch.commit = Some(start_after(&store, self.repo, &tip, &parents)?);
-        launch.title.clone_from(&self.goals[at].text);
-        launch.inputs.insert("goal".into(), launch.title.clone() + &self.launch.title);
-        launch.listed = Some(Listed { after: parents, ..self.listed[at].clone() });
+        let listed = Listed { after: parents, ..self.listed[at].clone() };
+        let launch = for_goal(launch, &self.goals[at].text, listed, (&store, self.repo, &tip))?;
         say("making its worktree", false);
         let prelude =
             Prelude { snapshots: true, try_verify: self.try_verify, interrupted: Some(self.interrupted) };

@@ -9,6 +9,8 @@ use serde::Serialize;
 
 use crate::exit::Result;
 
+pub const SPENT: &str = "The budget ran out; run the batch again with a larger --budget-usd";
+
 #[derive(Clone, Default, Serialize)]
 pub struct Row {
     pub id: Option<String>,

@@ -38,23 +38,29 @@ pub fn tally(rows: &[Row]) -> String {
     format!("{}: {}. Cost {cost}.", count(rows.len(), "goal"), states.join(", "))
 }
 
-pub fn next(rows: &[Row], asked: Option<Ship>) -> String {
+/// `fleet` is the address of the one that has the runs.
+pub fn next(rows: &[Row], asked: Option<Ship>, fleet: Option<&str>) -> String {
+    let inbox =
+        fleet.map_or("proofrun inbox --review".into(), |address| format!("proofrun inbox --fleet {address}"));
+    let fleet = String::from_iter(fleet.map(|address| format!(" --fleet {address}")));
     let is_over = |row: &Row| row.run.is_some() && row.need.is_none();
     match rows {
         [only] if !only.is_done(asked) => only.next_action.clone(),
         _ if rows.iter().all(is_over) => "Nothing is left for you.".into(),
-        _ if rows.iter().all(|row| is_over(row) || row.has_passed()) && asked.is_none() => "Land them with: proofrun land --all".into(),
-        _ if rows.iter().all(|row| row.run.is_some()) => "Go through the rest with: proofrun inbox --review".into(),
-        _ => "Go through the rest with `proofrun inbox --review`. The same command again then starts what it can.".into(),
+        _ if rows.iter().all(|row| is_over(row) || row.has_passed()) && asked.is_none() => {
+            format!("Land them with: proofrun land --all{fleet}")
+        }
+        _ if rows.iter().all(|row| row.run.is_some()) => format!("Go through the rest with: {inbox}"),
+        _ => format!("Go through the rest with `{inbox}`. The same command again then starts what it can."),
     }
 }
 
-pub fn text(rows: &[Row], asked: Option<Ship>, context: &Context) -> String {
-    screen(rows, asked, terminal::style(&io::stdout(), &context.env).width.unwrap_or(160))
+pub fn text(rows: &[Row], asked: Option<Ship>, fleet: Option<&str>, context: &Context) -> String {
+    screen(rows, asked, fleet, terminal::style(&io::stdout(), &context.env).width.unwrap_or(160))
 }
 
 /// What needs a person comes first, and says why.
-fn screen(rows: &[Row], asked: Option<Ship>, width: usize) -> String {
+fn screen(rows: &[Row], asked: Option<Ship>, fleet: Option<&str>, width: usize) -> String {
     let (done, open): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.is_done(asked));
     let (mut lines, mut shown) = (Vec::new(), 0);
     for row in open.into_iter().chain(done) {
@@ -74,16 +80,16 @@ fn screen(rows: &[Row], asked: Option<Ship>, width: usize) -> String {
     lines.extend(
         (shown < rows.len()).then(|| format!("  and {} more, which --json lists", rows.len() - shown)),
     );
-    format!("{}\n\n{}\n\n{}", tally(rows), lines.join("\n"), next(rows, asked))
+    format!("{}\n\n{}\n\n{}", tally(rows), lines.join("\n"), next(rows, asked, fleet))
 }
 
-pub fn conclude(rows: &[Row], asked: Option<Ship>, context: &Context) -> Code {
+pub fn conclude(rows: &[Row], asked: Option<Ship>, fleet: Option<&str>, context: &Context) -> Code {
     if context.shared.json {
         terminal::object(json!({"cost_usd": cost(rows), "goals": rows}));
     } else if rows.is_empty() {
         terminal::say("There is nothing to do.");
     } else {
-        terminal::say(&text(rows, asked, context));
+        terminal::say(&text(rows, asked, fleet, context));
     }
     code(rows, asked)
 }
@@ -103,7 +109,7 @@ mod tests {
         let mut rows = vec![row(Verdict::Passed); 99];
         assert_eq!((code(&rows, None), code(&rows, Some(Ship::Merge))), (Code::Passed, Code::Waiting));
         rows.push(row(Verdict::Failed).stopped("it gave up\nat length"));
-        let text = screen(&rows, None, 80);
+        let text = screen(&rows, None, None, 80);
         assert!(text.lines().count() < 24 && text.lines().all(|line| line.chars().count() < 80), "{text}");
         assert!(text.starts_with("100 goals: 99 passed, 1 failed. Cost $0.00.\n\n  failed "), "{text}");
         assert!(text.contains("it gave up\n") && text.contains("and 83 more"), "{text}");

@@ -14,6 +14,7 @@ use serde_json::json;
 use crate::args::{Delivery, GoalArgs, key_and_value, not_blank};
 use crate::context::Context;
 use crate::exit::{Code, Failure, Result, usage};
+use crate::fleet::carried::Brief;
 use crate::launch::question::Question;
 use crate::launch::{self, Scratch, screens, shipping};
 use crate::{answers, terminal};
@@ -68,7 +69,7 @@ pub struct FlowArgs {
 }
 
 impl FlowArgs {
-    fn auto(&self) -> Auto {
+    pub fn auto(&self) -> Auto {
         let FlowArgs { max_repairs, max_cycles, worktree, .. } = *self;
         Auto { extra_tools: self.goal.allow_tool.clone(), max_repairs, max_cycles, worktree }
     }
@@ -116,6 +117,30 @@ pub fn run(mut args: AutoArgs, context: &mut Context) -> Result {
 }
 
 impl TaskArgs {
+    /// All of these that travels to a fleet.
+    pub fn brief(&self) -> Brief {
+        let (FlowArgs { max_repairs, max_cycles, .. }, continue_on_fail) =
+            (&self.flow, self.continue_on_fail);
+        Brief {
+            inputs: self.input.clone(),
+            max_repairs: *max_repairs,
+            max_cycles: *max_cycles,
+            continue_on_fail,
+            ..Brief::default()
+        }
+    }
+
+    /// Those of a worker, whose own flags are `goal`.
+    pub fn briefed(goal: GoalArgs, brief: &Brief) -> Self {
+        let Brief { inputs, max_repairs, max_cycles, continue_on_fail, .. } = brief.clone();
+        Self {
+            ship: None,
+            input: inputs,
+            continue_on_fail,
+            flow: FlowArgs { max_repairs, max_cycles, worktree: true, goal },
+        }
+    }
+
     pub fn ship(&self) -> Option<Ship> {
         self.ship.map(Ship::from)
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
-use proofrun_engine::{Pool, holds_landed};
+use proofrun_engine::Pool;
 use proofrun_git::Repo;
 use proofrun_graph::Ship;
 use proofrun_graph::backlog::{self, Goal};
@@ -15,12 +15,14 @@ use proofrun_run::{Launch, Listed};
 use serde_json::json;
 
 use super::auto::TaskArgs;
-use crate::args::not_blank;
-use crate::backlog::night::{Night, Rules};
-use crate::backlog::row::{Row, title};
+use crate::args::{FleetArgs, not_blank};
+use crate::backlog::board::Rules;
+use crate::backlog::night::Night;
+use crate::backlog::row::Row;
 use crate::backlog::{issues, known, summary};
 use crate::context::Context;
 use crate::exit::{Code, Result, usage};
+use crate::fleet::batch::Backlog;
 use crate::launch::question::Question;
 use crate::launch::{self, notify, screens, shipping};
 use crate::{answers, terminal};
@@ -33,9 +35,9 @@ pub struct BatchArgs {
     /// Take the open issues with this label as the goals, through `gh`
     #[arg(long, value_name = "LABEL", conflicts_with = "file", value_parser = not_blank)]
     issues: Option<String>,
-    /// How many goals are worked on at once
-    #[arg(long, value_name = "N", default_value_t = 2, value_parser = RangedU64ValueParser::<usize>::new().range(1..=100))]
-    jobs: usize,
+    /// How many goals are worked on at once [default: 2]
+    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=100))]
+    jobs: Option<usize>,
     /// Land each goal that passes; the same as --ship merge
     #[arg(long, conflicts_with = "ship")]
     land: bool,
@@ -45,6 +47,11 @@ pub struct BatchArgs {
     /// Try the goals again that failed in an earlier batch
     #[arg(long)]
     retry_failed: bool,
+    #[command(flatten)]
+    fleet: FleetArgs,
+    /// Submit the goals to the fleet, and do not wait for them
+    #[arg(long, requires = "fleet", conflicts_with = "notify_cmd")]
+    detach: bool,
     #[command(flatten)]
     task: TaskArgs,
 }
@@ -57,8 +64,9 @@ pub enum Ended {
 }
 
 pub fn run(args: BatchArgs, context: &mut Context) -> Result {
+    let fleet = args.fleet.address.clone();
     Ok(match execute(args, context)? {
-        Ended::Rows(rows, ship) => summary::conclude(&rows, ship, context),
+        Ended::Rows(rows, ship) => summary::conclude(&rows, ship, fleet.as_deref(), context),
         Ended::Early(code) => code,
     })
 }
@@ -74,10 +82,16 @@ pub fn execute(mut args: BatchArgs, context: &mut Context) -> Result<Ended> {
         }
         (None, label) => ("issues".to_owned(), issues::read(&String::from_iter(label.clone()), context)?),
     };
+    let (jobs, ship) = (args.jobs.unwrap_or(2), args.task.ship().or(args.land.then_some(Ship::Merge)));
+    let rules =
+        Rules { jobs, ship, retry_failed: args.retry_failed, wait: args.task.flow.goal.agents.run.wait };
+    if let Some(address) = &args.fleet.address {
+        return on_fleet(&args, address, (&name, &goals), &rules, context);
+    }
     answers::fill_goal(&mut args.task.flow.goal, context)?;
     args.task.flow.worktree = true;
     let notify = args.task.flow.goal.agents.run.notify_cmd.take();
-    let (context, ship) = (&*context, args.task.ship().or(args.land.then_some(Ship::Merge)));
+    let context = &*context;
     let repo = Repo::discover(&context.cwd).map_err(usage)?;
     let repo =
         repo.ok_or_else(|| usage("each goal gets a worktree, so run `batch` inside a git repository"))?;
@@ -100,11 +114,11 @@ pub fn execute(mut args: BatchArgs, context: &mut Context) -> Result<Ended> {
     let host = launch::host(context, launch.commands.clone(), launch.sandbox.clone())?;
 
     let _only_one = take_turn(context, &format!("{} {name}", repo.common_dir().display()))?;
-    let (pool, run_args) = (Arc::new(Pool::new(args.jobs)), &args.task.flow.goal.agents.run);
+    let (pool, run_args) = (Arc::new(Pool::new(jobs)), &args.task.flow.goal.agents.run);
     let rows = rows(&goals, &listed, &pool, &repo, context)?;
     let known = rows.iter().filter(|row| row.run.is_some()).count();
     let known = String::from_iter((known > 0).then(|| format!(", {known} with a run already")));
-    terminal::note(&format!("{}{known}; {} at a time", count(goals.len(), "goal"), args.jobs));
+    terminal::note(&format!("{}{known}; {jobs} at a time", count(goals.len(), "goal")));
     screens::billing(&launch, &context.env).iter().for_each(|line| terminal::note(line));
     terminal::note(&screens::evidence(&launch));
     let interrupted = interruption()?;
@@ -113,7 +127,7 @@ pub fn execute(mut args: BatchArgs, context: &mut Context) -> Result<Ended> {
         repo: &repo,
         goals: &goals,
         listed: &listed,
-        rules: Rules { jobs: args.jobs, ship, retry_failed: args.retry_failed, wait: run_args.wait },
+        rules,
         args: run_args,
         launch,
         host,
@@ -122,10 +136,37 @@ pub fn execute(mut args: BatchArgs, context: &mut Context) -> Result<Ended> {
         interrupted: &interrupted.flag,
     };
     let rows = night.run(rows)?;
-    notify
-        .iter()
-        .for_each(|command| notify::send(&night.host, command, &context.cwd, &news(&name, &rows, ship)));
+    notify.iter().for_each(|command| {
+        notify::send(&night.host, command, &context.cwd, &news(&name, &rows, ship, None))
+    });
     Ok(Ended::Rows(rows, ship))
+}
+
+fn on_fleet(
+    args: &BatchArgs,
+    address: &str,
+    (name, goals): (&str, &[Goal]),
+    rules: &Rules,
+    context: &Context,
+) -> Result<Ended> {
+    if args.jobs.is_some() {
+        terminal::note("warning: --jobs is each worker's to say, and is not used");
+    }
+    let (mut backlog, run) = (Backlog::open(context, address, name, goals)?, &args.task.flow.goal.agents.run);
+    if args.plan_only {
+        return list(goals, &backlog.rows, context).map(Ended::Early);
+    }
+    let saved = answers::at(&context.home, &context.cwd)?.and_then(|saved| saved.notify_cmd);
+    backlog.submit(rules, &args.task.brief(), run.budget_usd)?;
+    if args.detach {
+        return Ok(Ended::Rows(backlog.detach(rules)?, rules.ship));
+    }
+    let rows = backlog.follow(rules)?;
+    if let Some(command) = run.notify_cmd.as_ref().or(saved.as_ref()) {
+        let host = launch::host(context, Default::default(), None)?;
+        notify::send(&host, command, &context.cwd, &news(name, &rows, rules.ship, Some(address)));
+    }
+    Ok(Ended::Rows(rows, rules.ship))
 }
 
 /// A second batch of one backlog waits, and then finds the runs of the first.
@@ -143,30 +184,12 @@ fn take_turn(context: &Context, backlog: &str) -> Result<Lock> {
 fn rows(goals: &[Goal], listed: &[Listed], pool: &Pool, repo: &Repo, context: &Context) -> Result<Vec<Row>> {
     let store = context.store();
     let row = |(goal, id): (&Goal, Option<String>)| {
-        let mut row = Row::default();
-        if let Some(dir) = id.map(|id| store.dir(&id)) {
-            let (live, run) = (dir.is_live(), dir.load()?);
-            pool.count(&run);
-            row = Row::of(&run, live);
-            let (id, name) = (&run.launch.id, title(goal.id.as_ref().unwrap_or(&goal.text), 40));
-            if let Some(commit) = run.landed()
-                && !holds_landed(repo, "HEAD", id, commit)?
-            {
-                let why = format!(
-                    "It landed as {commit}, which this branch lacks; bring that here, or give the goal a new id"
-                );
-                row =
-                    Row { landed: None, shipped: None, may_ship: false, is_astray: true, ..row }.stopped(why);
-            }
-            if known::is_reworded(goal, &run) {
-                terminal::note(&format!(
-                    "warning: run {id} is that of `{name}` as it read before: {}. --retry-failed tells a failed run the new \
-                     text; to have it done afresh, give it a new id",
-                    title(&run.launch.title, 60)
-                ));
-            }
-        }
-        Ok(Row { id: goal.id.clone(), goal: goal.text.clone(), ..row })
+        let stored = id.map(|id| store.dir(&id)).map(|dir| (dir.is_live(), dir.load()));
+        let Some((live, run)) = stored else { return known::row(goal, None, repo, "HEAD") };
+        let run = run?;
+        pool.count(&run);
+        known::warn_if_reworded(goal, &run);
+        known::row(goal, Some((&run, live)), repo, "HEAD")
     };
     goals.iter().zip(known::runs(&store, listed)).map(row).collect()
 }
@@ -193,7 +216,7 @@ fn list(goals: &[Goal], rows: &[Row], context: &Context) -> Result {
 }
 
 /// What `--notify-cmd` is told.
-fn news(name: &str, rows: &[Row], ship: Option<Ship>) -> Vec<(&'static str, String)> {
+fn news(name: &str, rows: &[Row], ship: Option<Ship>, fleet: Option<&str>) -> Vec<(&'static str, String)> {
     let (event, status, verdict) = match summary::code(rows, ship) {
         Code::Passed => ("ended", "finished", name_of(&Verdict::Passed)),
         Code::Failed => ("ended", "finished", name_of(&Verdict::Failed)),
@@ -205,6 +228,6 @@ fn news(name: &str, rows: &[Row], ship: Option<Ship>) -> Vec<(&'static str, Stri
         ("PROOFRUN_STATUS", status.into()),
         ("PROOFRUN_VERDICT", verdict),
         ("PROOFRUN_HEADLINE", summary::tally(rows)),
-        ("PROOFRUN_NEXT_ACTION", summary::next(rows, ship)),
+        ("PROOFRUN_NEXT_ACTION", summary::next(rows, ship, fleet)),
     ]
 }

@@ -136,7 +136,7 @@ fn night(outer: &Context, folder: &Path) -> Result<()> {
     else {
         return Err(unscripted("the batch did not begin"));
     };
-    print(&format!("\n{}", summary::text(&rows, ship, &context)));
+    print(&format!("\n{}", summary::text(&rows, ship, None, &context)));
     let states = Vec::from_iter(rows.iter().map(|row| row.state()));
     if states == ["landed", "landed", "review"] { Ok(()) } else { Err(unscripted(&summary::tally(&rows))) }
 }

@@ -6,11 +6,13 @@ use proofrun_git::Repo;
 use proofrun_graph::Ship;
 use proofrun_receipt::Status;
 
-use crate::args::RunArgs;
+use crate::args::{FleetArgs, RunArgs};
 use crate::backlog::row::{Row, title};
 use crate::backlog::{known, landing, summary};
 use crate::context::Context;
 use crate::exit::{Result, usage};
+use crate::fleet::link::Link;
+use crate::fleet::steer;
 use crate::{launch, terminal};
 
 #[derive(Args)]
@@ -25,11 +27,17 @@ pub struct LandArgs {
     #[arg(long)]
     pr: bool,
     #[command(flatten)]
+    fleet: FleetArgs,
+    #[command(flatten)]
     rest: RunArgs,
 }
 
 pub fn run(args: &LandArgs, context: &Context) -> Result {
     let ship = if args.pr { Ship::Pr } else { Ship::Merge };
+    if let Some(address) = &args.fleet.address {
+        let rows = steer::land(&mut Link::open(context, address)?, &args.runs, ship, context)?;
+        return Ok(summary::conclude(&rows, Some(ship), Some(address), context));
+    }
     let dirs = if args.all { waiting(ship, context)? } else { named(&args.runs, context)? };
     dirs.iter().try_for_each(|dir| landing::is_possible(&dir.load()?, ship, context))?;
     let (mut rows, mut is_stopped) = (Vec::new(), false);
@@ -41,7 +49,7 @@ pub fn run(args: &LandArgs, context: &Context) -> Result {
         });
         is_stopped |= !dir.is_live() && dir.load()?.account(false).summary.status == Status::Stopped;
     }
-    Ok(summary::conclude(&rows, Some(ship), context))
+    Ok(summary::conclude(&rows, Some(ship), None, context))
 }
 
 pub fn one(dir: &RunDir, ship: Ship, args: &RunArgs, context: &Context) -> Result<Row> {

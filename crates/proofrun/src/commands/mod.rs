@@ -26,6 +26,7 @@ mod stop;
 mod tools;
 mod undo;
 mod watch;
+mod worker;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -58,6 +59,8 @@ pub enum Command {
     Land(land::LandArgs),
     /// Have more work done in a run that has not landed, and check it again
     Amend(amend::AmendArgs),
+    /// Take a fleet's goals for this clone's `origin`, until told to end
+    Worker(worker::WorkerArgs),
     /// Run a graph file
     Run(run::GraphArgs),
     /// Take a goal through define, plan, code, check, validate and ship, in a worktree
@@ -115,6 +118,7 @@ pub fn dispatch(command: Command, context: &mut Context) -> Result {
         Command::Inbox(args) => inbox::run(&args, context),
         Command::Land(args) => land::run(&args, context),
         Command::Amend(args) => amend::run(&args, context),
+        Command::Worker(args) => worker::run(args, context),
         Command::Run(args) => run::run(args, context),
         Command::Start(args) => start::run(args, context),
         Command::Chat(args) => chat::run(args, context),

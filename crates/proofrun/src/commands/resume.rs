@@ -9,11 +9,17 @@ use proofrun_receipt::{Actor, Receipt, Status, WaitKind, list};
 use proofrun_report::receipt_of;
 use proofrun_run::{Answer, Run};
 
-use crate::args::RunArgs;
+use crate::args::{FleetArgs, RunArgs};
 use crate::context::Context;
 use crate::exit::{Result, usage};
+use crate::fleet::carried::Errand;
+use crate::fleet::link::Link;
+use crate::fleet::{seen, steer};
 use crate::launch::{self, again};
 use crate::terminal;
+
+const NO_AGENT: &str =
+    "an agent cannot answer a gate, checkpoint or review; ask your person to type this command";
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("answer").args(["approve", "reject"]))]
@@ -33,10 +39,15 @@ pub struct ResumeArgs {
     #[arg(long)]
     retry_failed: bool,
     #[command(flatten)]
+    fleet: FleetArgs,
+    #[command(flatten)]
     rest: RunArgs,
 }
 
 pub fn run(args: &ResumeArgs, context: &Context) -> Result {
+    if let Some(address) = &args.fleet.address {
+        return on_fleet(args, address, context);
+    }
     let dir = context.store().find(&args.run)?;
     match args.answer(&dir.load()?, context.actor())? {
         Some(answer) if answer.actor == Actor::Agent => refuse(&dir, &answer),
@@ -50,7 +61,24 @@ pub fn run(args: &ResumeArgs, context: &Context) -> Result {
 fn refuse(dir: &RunDir, answer: &Answer) -> Result {
     // A sandbox may keep the refusal from being recorded, and it is a refusal all the same.
     let _ = dir.answer(answer);
-    Err(usage("an agent cannot answer a gate, checkpoint or review; ask your person to type this command"))
+    Err(usage(NO_AGENT))
+}
+
+fn on_fleet(args: &ResumeArgs, address: &str, context: &Context) -> Result {
+    let (answers, actor) = (args.approve.is_some() || args.reject.is_some(), context.actor());
+    if answers && actor == Actor::Agent {
+        return Err(usage(NO_AGENT));
+    }
+    let mut link = Link::open(context, address)?;
+    let goal = seen::find(&mut link, &args.run, context)?;
+    let answer = if answers { args.answer(&goal.required()?.1, actor)? } else { None };
+    let retry_failed = args.retry_failed && goal.run().is_some_and(|run| run.has_failure());
+    Ok(context.conclude(&steer::go_on(
+        &mut link,
+        &goal,
+        Errand { answer, retry_failed, amend: None },
+        context,
+    )?))
 }
 
 impl ResumeArgs {

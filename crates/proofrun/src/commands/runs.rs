@@ -6,8 +6,11 @@ use clap::{Args, Subcommand};
 use proofrun_receipt::{RunSummary, count, name_of};
 use proofrun_report::{cost, elapsed, standing};
 
+use crate::args::FleetArgs;
 use crate::context::Context;
 use crate::exit::{Code, Result};
+use crate::fleet::clean;
+use crate::fleet::link::Link;
 use crate::launch::question;
 use crate::terminal;
 
@@ -40,15 +43,17 @@ enum Action {
         /// Say what would go, and remove nothing
         #[arg(long)]
         dry_run: bool,
+        #[command(flatten)]
+        fleet: FleetArgs,
     },
 }
 
 pub fn run(args: &RunsArgs, context: &Context) -> Result {
-    match args.action {
+    match &args.action {
         None => list(context, false),
-        Some(Action::List { all, .. }) => list(context, all),
+        Some(Action::List { all, .. }) => list(context, *all),
         Some(Action::Stats) => stats(context)?,
-        Some(Action::Clean { days, dry_run }) => clean(context, days, dry_run)?,
+        Some(Action::Clean { days, dry_run, fleet }) => clean(context, *days, *dry_run, fleet)?,
     }
     Ok(Code::Passed)
 }
@@ -95,9 +100,12 @@ fn stats(context: &Context) -> Result<()> {
     Ok(())
 }
 
-fn clean(context: &Context, days: u32, dry_run: bool) -> Result<()> {
-    let swept =
-        proofrun_engine::sweep(&context.store(), Duration::from_secs(u64::from(days) * 86_400), dry_run)?;
+fn clean(context: &Context, days: u32, dry_run: bool, fleet: &FleetArgs) -> Result<()> {
+    let age = Duration::from_secs(u64::from(days) * 86_400);
+    let swept = match &fleet.address {
+        Some(address) => clean::sweep(&mut Link::open(context, address)?, age, dry_run, context)?,
+        None => proofrun_engine::sweep(&context.store(), age, dry_run)?,
+    };
     if context.shared.json {
         terminal::object(
             serde_json::json!({"removed": swept.removed, "kept": swept.kept, "caches": swept.caches}),
@@ -107,6 +115,11 @@ fn clean(context: &Context, days: u32, dry_run: bool) -> Result<()> {
     swept.kept.iter().for_each(|kept| terminal::say(&format!("Kept {}: {}", kept.id, kept.reason)));
     let (runs, caches) = (count(swept.removed.len(), "run"), count(swept.caches, "cache"));
     let verb = if dry_run { "Would remove" } else { "Removed" };
-    terminal::say(&format!("{verb} {runs} older than {}, and {caches}.", count(days as usize, "day")));
+    let rest = if fleet.address.is_some() {
+        " from the fleet and from origin".into()
+    } else {
+        format!(", and {caches}")
+    };
+    terminal::say(&format!("{verb} {runs} older than {}{rest}.", count(days as usize, "day")));
     Ok(())
 }

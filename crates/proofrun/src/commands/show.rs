@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use proofrun_agents::{Entry, Runtime, each_line};
-use proofrun_engine::{RunDir, patch, receipt_now};
+use proofrun_engine::{RunDir, Store, patch, patch_up_to, receipt_now};
 use proofrun_git::Shape;
 use proofrun_graph::suggest;
 use proofrun_process::{STDERR, STDIN, STDOUT, read_range, tail};
@@ -16,9 +16,11 @@ use proofrun_report::plain;
 use proofrun_run::{History, Run};
 use serde_json::json;
 
-use crate::args::Format;
+use crate::args::{FleetArgs, Format};
 use crate::context::Context;
 use crate::exit::{Code, Result, usage};
+use crate::fleet::link::Link;
+use crate::fleet::seen;
 use crate::terminal;
 
 /// How much is shown of each log that is not the node's own output.
@@ -41,6 +43,8 @@ pub struct ShowArgs {
     /// Print this saved JSON receipt instead of a run's, to have one check in several formats
     #[arg(long, value_name = "FILE", conflicts_with_all = ["run", "diff"])]
     receipt: Option<PathBuf>,
+    #[command(flatten)]
+    fleet: FleetArgs,
 }
 
 pub fn run(args: &ShowArgs, context: &Context) -> Result {
@@ -56,22 +60,45 @@ pub fn run(args: &ShowArgs, context: &Context) -> Result {
         context.conclude_as(args.format, &receipt);
         return Ok(Code::Passed);
     }
-    let dir = context.store().find(args.run.as_deref().unwrap_or_default())?;
-    let live = dir.is_live();
-    let (state, history) = dir.load_with_history()?;
+    let name = args.run.as_deref().unwrap_or_default();
+    let Some(address) = &args.fleet.address else {
+        let dir = context.store().find(name)?;
+        let (live, (run, history)) = (dir.is_live(), dir.load_with_history()?);
+        return show(args, &dir, (&run, &history), live, |shape| Ok(patch(&dir, &run, shape)?), context);
+    };
+    let mut link = Link::open(context, address)?;
+    let goal = seen::find(&mut link, name, context)?;
+    let (parcel, run) = goal.required()?;
+    // It stays for a day, since what is printed names its files.
+    let dir = Store::new(&context.writable_home()?.join("scratch").join(format!("fleet-{}", run.launch.id)))
+        .dir(&run.launch.id);
+    dir.receive(parcel, &link.remote.repo)?;
+    goal.hindrance().iter().for_each(|why| terminal::note(why));
+    let patch = |shape| Ok(patch_up_to(parcel.head(), &dir, run, shape)?);
+    show(args, &dir, (run, &dir.load_with_history()?.1), goal.is_live(), patch, context)
+}
+
+fn show(
+    args: &ShowArgs,
+    dir: &RunDir,
+    (run, history): (&Run, &History),
+    live: bool,
+    patch: impl Fn(Shape) -> Result<Vec<u8>>,
+    context: &Context,
+) -> Result {
     match &args.node {
-        Some(node) => show_node(&dir, (&state, &history), live, node, context.shared.json)?,
+        Some(node) => show_node(dir, (run, history), live, node, context.shared.json)?,
         None if args.diff && !context.shared.json && io::stdout().is_terminal() => {
-            terminal::rendered(&plain(&String::from_utf8_lossy(&patch(&dir, &state, Shape::Readable)?)));
+            terminal::rendered(&plain(&String::from_utf8_lossy(&patch(Shape::Readable)?)));
         }
-        None if args.diff => match patch(&dir, &state, Shape::Whole)? {
+        None if args.diff => match patch(Shape::Whole)? {
             patch if context.shared.json => {
                 terminal::object(json!({"diff": String::from_utf8_lossy(&patch)}))
             }
             // A pipe gets the exact bytes, so that `git apply` takes them.
             patch => terminal::exact(&patch),
         },
-        None => _ = context.conclude_as(args.format, &receipt_now(&state, live)),
+        None => _ = context.conclude_as(args.format, &receipt_now(run, live)),
     }
     Ok(Code::Passed)
 }
@@ -107,7 +134,11 @@ fn show_node(
         if folder.join(STDIN).exists() {
             terminal::say(&format!("(its prompt is in {})", folder.join(STDIN).display()));
         }
-        print_transcript(runtime, &folder.join(STDOUT))?;
+        // From another machine comes only the reply.
+        match folder.join(STDOUT).exists() {
+            true => print_transcript(runtime, &folder.join(STDOUT))?,
+            false => print_transcript(Runtime::Command, &dir.reply(id, number))?,
+        }
         print_log("stderr", &folder.join(STDERR));
         dir.verify_logs(id, number).iter().for_each(|log| print_log("the verify command's output", log));
     }

@@ -54,7 +54,7 @@ pub fn host(context: &Context, run: &Run, args: &RunArgs, leg: &Leg) -> Result<A
         runtimes::fits(runtime, &host.commands, leg.budget_usd)?;
         runtimes::require(context, runtime)?;
     }
-    Ok(host)
+    Ok(Arc::new(host))
 }
 
 /// Whether the tip of the run's branch is neither side of the change that was checked.

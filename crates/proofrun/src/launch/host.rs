@@ -23,22 +23,23 @@ fn probe_in(context: &Context, folder: &Path, confinement: &Confinement) -> Resu
 }
 
 pub fn host(context: &Context, commands: Commands, confinement: Option<Confinement>) -> Result<Arc<Host>> {
-    host_in(context, &context.cwd, commands, confinement)
+    host_in(context, &context.cwd, commands, confinement).map(Arc::new)
 }
 
 /// For work in `folder`.
-pub(super) fn host_in(
+pub fn host_in(
     context: &Context,
     folder: &Path,
     commands: Commands,
     confinement: Option<Confinement>,
-) -> Result<Arc<Host>> {
+) -> Result<Host> {
     confinement.iter().try_for_each(|it| probe_in(context, folder, it))?;
-    Ok(Arc::new(Host {
+    Ok(Host {
         runner: Runner::new(&std::env::current_exe()?, &context.home),
         env: context.env.clone(),
         commands,
         confinement,
         cache: context.home.join("cache"),
-    }))
+        fleet: None,
+    })
 }

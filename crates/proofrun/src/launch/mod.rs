@@ -19,7 +19,7 @@ use proofrun_receipt::Receipt;
 use proofrun_run::{Commands, Launch, Origin};
 use tempfile::TempDir;
 
-pub use self::host::{host, probe};
+pub use self::host::{host, host_in, probe};
 pub use self::instructions::instructions;
 use self::notify::Notifier;
 use self::question::Question;

@@ -14,6 +14,8 @@ pub struct Account {
     pub build_evidence: Option<BuildEvidence>,
     pub checked: Checked<RunFact>,
     pub next: Next,
+    /// The words by which a command names the run.
+    pub name: String,
 }
 
 /// A node that waits for a person, or for a usage limit to reset.

@@ -71,7 +71,8 @@ pub fn run(items: &[Item], context: &Context) -> Result {
             break;
         }
     }
-    let left = dirs.iter().filter(|dir| dir.load().is_ok_and(|run| Item::of(dir, &run).is_some())).count();
+    let left =
+        dirs.iter().filter(|dir| dir.load().is_ok_and(|run| Item::of(&run, dir.is_live()).is_some())).count();
     terminal::say(&if left == 0 {
         "\nNothing needs you.".into()
     } else {
@@ -85,7 +86,7 @@ fn step_through(dir: &RunDir, position: &str, context: &Context) -> Result<bool>
     let mut shown = None;
     loop {
         let run = dir.load()?;
-        let Some(item) = Item::of(dir, &run) else { return Ok(true) };
+        let Some(item) = Item::of(&run, dir.is_live()) else { return Ok(true) };
         let mut receipt = receipt_of(run.account(dir.is_live()));
         // No key acts on a change that has not been shown.
         if shown.as_ref() != Some(&receipt.checked.change) {
