@@ -28,4 +28,4 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - run: CI=false cargo test --workspace --locked
+      - run: CI=false cargo test --locked

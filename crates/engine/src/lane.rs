@@ -1,6 +1,5 @@
 //! A run's worktrees. Each is on its own branch, and the engine commits its work there.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -10,11 +9,11 @@ use proofrun_git::{Delta, Merged, Mode, Repo};
 use proofrun_process::{Access, Exit, Job, Lock, create_private_dir, remove, tail};
 use proofrun_receipt::{Receipt, Remarks};
 use proofrun_run::{Conflict, Hosts, Launch, Placement, Site, Trees};
-use serde::{Deserialize, Serialize};
 
 use crate::error::{Misuse, Result, at};
 use crate::host::Host;
 use crate::hosts::host_files;
+use crate::mark::Mark;
 use crate::store::{RunDir, write_json};
 use crate::trees::{look, starting_from};
 
@@ -42,22 +41,7 @@ pub(crate) struct Lane<'a> {
     pub remarks: Remarks,
     /// The latest merge with the branch's tip that it has taken up.
     placed: Option<String>,
-    /// Beside the worktree, this file says that it is whole and set up.
     mark: PathBuf,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Mark {
-    since: Trees,
-    hosts: BTreeMap<PathBuf, String>,
-    #[serde(default)]
-    placed: Option<String>,
-}
-
-impl Mark {
-    fn read(file: &Path) -> Result<Self> {
-        fs::read(file).and_then(|json| Ok(serde_json::from_slice(&json)?)).map_err(at(file))
-    }
 }
 
 impl<'a> Lane<'a> {
@@ -71,7 +55,7 @@ impl<'a> Lane<'a> {
         }
         let (main, branch) = (main_repo(site)?, launch.lane_branch(name));
         // Only a worktree that was never marked can be here, and no node has worked in that.
-        for leftover in [&path, &mark_of(dir, name).with_extension(OWN)] {
+        for leftover in [&path, &Mark::file(dir, name).with_extension(OWN)] {
             remove(leftover).map_err(at(leftover))?;
         }
         main.lock().and_then(|_lock| {
@@ -91,7 +75,7 @@ impl<'a> Lane<'a> {
             left_out: Vec::new(),
             remarks: Remarks::default(),
             placed: None,
-            mark: mark_of(dir, name),
+            mark: Mark::file(dir, name),
         };
         let install = Vec::from_iter(
             [&host.commands.setup, &host.commands.prepare].into_iter().filter_map(Option::as_deref),
@@ -104,7 +88,7 @@ impl<'a> Lane<'a> {
     }
 
     pub fn existing(launch: &'a Launch, site: &'a Site, dir: &RunDir, name: &str) -> Result<Option<Self>> {
-        let (path, mark) = (dir.worktrees.join(name), mark_of(dir, name));
+        let (path, mark) = (dir.worktrees.join(name), Mark::file(dir, name));
         if !mark.try_exists()? || !path.try_exists()? {
             return Ok(None);
         }
@@ -124,12 +108,6 @@ impl<'a> Lane<'a> {
             placed,
             mark,
         }))
-    }
-
-    /// The latest merge with the branch's tip that the worktree called `name` has taken up.
-    pub fn placed(dir: &RunDir, name: &str) -> Result<Option<String>> {
-        let mark = mark_of(dir, name);
-        Ok(mark.try_exists()?.then(|| Mark::read(&mark)).transpose()?.and_then(|it| it.placed))
     }
 
     fn set_up(&self, dir: &RunDir, host: &Host) -> Result<()> {
@@ -288,10 +266,6 @@ impl<'a> Lane<'a> {
         self.repo.git(["reset", "--quiet", "--hard", &merged]).text()?;
         Ok(())
     }
-}
-
-fn mark_of(dir: &RunDir, name: &str) -> PathBuf {
-    dir.worktrees.join(format!(".{name}.ready"))
 }
 
 pub(crate) fn main_repo(site: &Site) -> Result<Repo> {

@@ -16,6 +16,7 @@ mod host;
 mod hosts;
 mod lane;
 mod leg;
+mod mark;
 mod patch;
 mod pool;
 mod prepare;

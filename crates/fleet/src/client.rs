@@ -9,14 +9,14 @@ use proofrun_wire::{Ask, Halt, Reply, Request, Start, Status, line};
 use serde_json::{Value, json};
 use temporalio_client::errors::WorkflowInteractionError::NotFound;
 use temporalio_client::{Client, WorkflowExecutionStatus, WorkflowHandle, WorkflowStartOptions};
-use temporalio_common::{Memo, MemoValues};
+use temporalio_common::Memo;
 use tokio::io::{AsyncBufReadExt, BufReader};
 
 use crate::connect::{cause, connect};
 use crate::course::Course;
 use crate::ledger::Ledger;
 use crate::workflows::budget::Budget;
-use crate::workflows::goal::{Goal, STATUS};
+use crate::workflows::goal::{Goal, STATUS, memo_of};
 
 /// How long a worker has to answer. One that was lost keeps its workflows for half of this.
 const PING: Duration = Duration::from_secs(4);
@@ -85,9 +85,8 @@ impl Fleet<'_> {
 
     /// The memo is there from the start, so a goal is found before any worker has seen it.
     async fn submit(&self, goal: proofrun_wire::Goal, ask: Ask) -> Answered<()> {
-        let (key, course, mut memo) = (goal.key.clone(), Course::new(goal), MemoValues::new());
-        memo.insert(STATUS, course.status.clone());
-        let options = WorkflowStartOptions::new(self.queue, key).memo(memo).build();
+        let (key, course) = (goal.key.clone(), Course::new(goal));
+        let options = WorkflowStartOptions::new(self.queue, key).memo(memo_of(course.status.clone())).build();
         self.client.signal_with_start_workflow(Goal::run, course, Goal::ask, ask, options).await?;
         Ok(())
     }

@@ -145,7 +145,8 @@ impl Repo {
         }
         stream.extend(b"deleteall\n");
         for (path, bytes) in files {
-            stream.extend(format!("M 100644 inline {path}\n").bytes().chain(data(bytes)));
+            let path = path.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n");
+            stream.extend(format!("M 100644 inline \"{path}\"\n").bytes().chain(data(bytes)));
         }
         // A branch that is reset to nothing is never written.
         stream.extend(format!("\nget-mark :1\nreset {BRANCH}\n\n").bytes());

@@ -166,7 +166,7 @@ mod tests {
 
     #[test]
     fn a_plan_from_elsewhere_keeps_what_a_planner_chose_and_gets_this_ceiling() {
-        let chosen = json!({"timeout": "5m", "budget_usd": 2, "retry": {"max": 1}, "outcome": "required"});
+        let chosen = json!({"timeout": "5m", "budget_usd": 2, "retry": {"max": 1, "on": ["timeout"]}, "outcome": "required"});
         let same = Ceiling { extra_tools: vec!["Bash(make test)".into()], preface: "Goal.".into() };
         for extra in [chosen, json!({"allowed_tools": ["Read"]})] {
             let honest = plan(extra).unwrap();

@@ -1,5 +1,5 @@
-//! The `proofrun` binary: arguments, the terminal and exit codes. It is the only crate that prints
-//! or reads the environment.
+//! The `proofrun` binary: arguments, the terminal and exit codes. Of the crates that it is built from,
+//! no other prints or reads the environment.
 
 mod answers;
 mod args;

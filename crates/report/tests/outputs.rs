@@ -130,7 +130,7 @@ fn of_run(waits: bool, checked: Checked<Fact>, next: &Next) -> Receipt {
     });
     receipt(
         progress,
-        serde_json::from_value(run).unwrap(),
+        Some((serde_json::from_value(run.clone()).unwrap(), run["id"].as_str().unwrap())),
         build(Some(Answer::Attached)),
         worded(checked),
         next,

@@ -248,3 +248,6 @@ fn naturalise(event: &mut Event, own: &Launch, auto: &Auto, ceiling: &Ceiling) -
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests;

@@ -9,7 +9,7 @@ use proofrun_run::{Journey, Run, is_object_id};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Misuse, Result, at};
-use crate::lane::{Lane, main_repo};
+use crate::mark::Mark;
 use crate::store::{REPLY, RunDir};
 
 const JOURNAL: &str = "events.jsonl";
@@ -38,13 +38,12 @@ pub struct Parcel {
 }
 
 /// The files of a save of `run`, by their paths, and how its worktree stands. No transcript is among them.
-pub(super) fn pack(dir: &RunDir, run: &Run) -> Result<(BTreeMap<String, Vec<u8>>, Work)> {
+pub(super) fn pack(repo: &Repo, dir: &RunDir, run: &Run) -> Result<(BTreeMap<String, Vec<u8>>, Work)> {
     let (launch, lane) = (&run.launch, run.shipping_lane().ok_or(Misuse::NoRepository)?);
-    let head = main_repo(&run.site)?.resolve(&format!("refs/heads/{}", launch.lane_branch(lane)))?;
-    let work = Work {
-        head: head.or(launch.commit.clone()).ok_or(Misuse::NoCommit)?,
-        placed: Lane::placed(dir, lane)?,
-    };
+    let head = repo.resolve(&format!("refs/heads/{}", launch.lane_branch(lane)))?;
+    let mark = Mark::file(dir, lane);
+    let placed = mark.try_exists()?.then(|| Mark::read(&mark)).transpose()?.and_then(|it| it.placed);
+    let work = Work { head: head.or(launch.commit.clone()).ok_or(Misuse::NoCommit)?, placed };
     let journal = fs::read(dir.journal()).map_err(at(&dir.journal()))?;
     let refused = |why: proofrun_run::Refusal| Misuse::Unsaved(why.to_string());
     let sealed = Journey::read(&launch.id, &journal).and_then(|it| it.sealed(&launch.id)).map_err(refused)?;

@@ -57,7 +57,7 @@ impl Shelf {
         if latest.version == run.version() {
             return Ok(None);
         }
-        let (files, work) = pack(dir, run)?;
+        let (files, work) = pack(&self.remote.repo, dir, run)?;
         // The parents keep every tree that the journal names.
         let mut parents = Vec::from_iter(latest.save.iter().chain([&work.head]).cloned());
         parents.extend(run.placement().map(|it| it.commit.clone()));

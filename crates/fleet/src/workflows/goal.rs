@@ -3,13 +3,13 @@
 use std::time::{Duration, UNIX_EPOCH};
 
 use proofrun_wire::{Ask, Halt, Parent, Stage, Status, Task};
-use temporalio_common::{Priority, RetryPolicy};
+use temporalio_common::{MemoValues, Priority, RetryPolicy};
 use temporalio_macros::{workflow, workflow_methods};
 use temporalio_sdk::workflows::{join_all, select};
 use temporalio_sdk::{
     ActivityCancellationType, ActivityOptions, CancellableFuture, ChildWorkflowCancellationType,
-    ChildWorkflowOptions, MemoValue, ParentClosePolicy, SyncWorkflowContext, WorkflowContext,
-    WorkflowContextView, WorkflowResult,
+    ChildWorkflowOptions, ContinueAsNewOptions, MemoValue, ParentClosePolicy, SyncWorkflowContext,
+    WorkflowContext, WorkflowContextView, WorkflowResult,
 };
 
 use super::budget::Budget;
@@ -30,6 +30,12 @@ const REENTRY: Duration = Duration::from_mins(5);
 /// Landing has a queue of its own, so that it waits for no agent's hour of work.
 pub fn queue_of_legs(queue: &str, has_turn: bool) -> String {
     format!("{queue}-{}", if has_turn { "land" } else { "work" })
+}
+
+pub fn memo_of(status: Status) -> MemoValues {
+    let mut memo = MemoValues::new();
+    memo.insert(STATUS, status);
+    memo
 }
 
 #[workflow]
@@ -56,7 +62,9 @@ impl Goal {
     pub async fn run(ctx: &mut WorkflowContext<Self>) -> WorkflowResult<()> {
         loop {
             if ctx.continue_as_new_suggested() {
-                ctx.continue_as_new(ctx.state(|it| it.course.clone()), Default::default())?;
+                let course = ctx.state(|it| it.course.clone());
+                let memo = memo_of(Status { since: now(ctx), ..course.status.clone() });
+                ctx.continue_as_new(course, ContinueAsNewOptions::builder().memo(memo).build())?;
             }
             match ctx.state(|it| it.course.next()) {
                 Some((task, false)) => {

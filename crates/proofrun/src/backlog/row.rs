@@ -40,6 +40,9 @@ pub struct Row {
     /// Whether it had landed, in a commit that the batch's branch lacks.
     #[serde(skip)]
     pub is_astray: bool,
+    /// Whether a fleet has it in hand, and nobody waits for that.
+    #[serde(skip)]
+    pub is_detached: bool,
 }
 
 impl Row {
@@ -72,6 +75,7 @@ impl Row {
             is_held: is_paused && matches!(need, Some(Need::Limit | Need::Resume)),
             is_logged_out: run.logged_out().is_some(),
             is_astray: false,
+            is_detached: false,
         }
     }
 
@@ -94,6 +98,7 @@ impl Row {
     pub fn state(&self) -> String {
         match (self.shipped, self.verdict, self.need) {
             _ if self.run.is_none() => "not started".into(),
+            _ if self.is_detached => "submitted".into(),
             _ if self.is_astray => "elsewhere".into(),
             (Some(Ship::Merge), ..) => "landed".into(),
             (Some(Ship::Pr), Some(Verdict::Passed), _) => "proposed".into(),

@@ -45,6 +45,7 @@ pub fn next(rows: &[Row], asked: Option<Ship>, fleet: Option<&str>) -> String {
     let fleet = String::from_iter(fleet.map(|address| format!(" --fleet {address}")));
     let is_over = |row: &Row| row.run.is_some() && row.need.is_none();
     match rows {
+        _ if let Some(detached) = rows.iter().find(|row| row.is_detached) => detached.next_action.clone(),
         [only] if !only.is_done(asked) => only.next_action.clone(),
         _ if rows.iter().all(is_over) => "Nothing is left for you.".into(),
         _ if rows.iter().all(|row| is_over(row) || row.has_passed()) && asked.is_none() => {
@@ -67,7 +68,7 @@ fn screen(rows: &[Row], asked: Option<Ship>, fleet: Option<&str>, width: usize) 
         let name = row.landed.as_ref().map(|commit| commit.chars().take(10).collect()).or(row.run.clone());
         let line =
             format!("{:11} {:21} {}", row.state(), name.as_deref().unwrap_or("-"), title(&row.goal, 200));
-        let is_plain = row.is_done(asked) && row.shipped != Some(Ship::Pr);
+        let is_plain = row.is_detached || row.is_done(asked) && row.shipped != Some(Ship::Pr);
         let why = (!is_plain).then(|| format!("{:14}{}", "", title(&row.why, width.saturating_sub(15))));
         let own =
             Vec::from_iter([format!("  {}", title(&line, width.saturating_sub(3)))].into_iter().chain(why));

@@ -117,7 +117,7 @@ fn show_node(
             suggest(id, nodes.iter().map(|node| node.id.as_str()))
         )));
     };
-    let runtime = latest.runtime.map_or(Ok(Runtime::Command), Runtime::named)?;
+    let runtime = || latest.runtime.map_or(Ok(Runtime::Command), Runtime::named);
     let folders = (1..=latest.number)
         .map(|number| (number, dir.attempt(id, number)))
         .filter(|(_, folder)| folder.exists());
@@ -136,7 +136,7 @@ fn show_node(
         }
         // From another machine comes only the reply.
         match folder.join(STDOUT).exists() {
-            true => print_transcript(runtime, &folder.join(STDOUT))?,
+            true => print_transcript(runtime()?, &folder.join(STDOUT))?,
             false => print_transcript(Runtime::Command, &dir.reply(id, number))?,
         }
         print_log("stderr", &folder.join(STDERR));

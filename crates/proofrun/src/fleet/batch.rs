@@ -228,8 +228,8 @@ impl<'a> Backlog<'a> {
                 spend: board.rows[at].spend,
                 ..Row::default()
             };
-            board.rows[at] = Row { run: Some(status.goal.run.clone()), need: Some(Need::Resume), ..row }
-                .stopped("The fleet has it in hand; to follow it, type this again without --detach");
+            board.rows[at] = Row { run: Some(status.goal.run.clone()), is_detached: true, ..row }
+                .stopped("To follow the fleet, type this again without --detach");
         }
         Ok(board.close(WAITS))
     }

@@ -26,7 +26,7 @@ pub fn sweep(link: &mut Link, age: Duration, dry_run: bool, context: &Context) -
         let id = status.goal.run.clone();
         let is_spent = status.standing.shipped.is_some() && status.standing.has_passed
             || status.save.is_none() && status.halt.is_some();
-        let reason = if !status.is_settled() {
+        let reason = if !status.is_settled() || !is_old(status.since) {
             "it is live".into()
         } else if is_spent || status.halt == Some(Halt::Dismissed) {
             swept.removed.push(id);

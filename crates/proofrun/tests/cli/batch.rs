@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use crate::support::Sandbox;
 use crate::support::goals::{BENDS, CHECK, GIVES_UP, adds, verdicts};
 use crate::support::runs::{first, result, until};
+use crate::support::{BINARY, Sandbox, finish};
 
 const PLAN: &str = r#"{"nodes": [{"id": "work", "prompt": "Do it."}]}"#;
 
@@ -209,4 +209,46 @@ fn an_amendment_continues_the_conversation_that_made_the_change() {
     sandbox.goals(0, &["batch", sandbox.backlog("a"), "--runtime", "claude"]);
     sandbox.ends("passed", &[&["amend", "last", "more"]]);
     assert!(sandbox.beside("argv").lines().last().unwrap().contains("s-work"), "{}", sandbox.beside("argv"));
+}
+
+#[test]
+fn no_command_or_grant_can_be_given_to_a_fleet() {
+    let (sandbox, fleet) = (Sandbox::with_goals(&[]), ["--fleet", "127.0.0.1:1"]);
+    let batch = ["batch", sandbox.backlog("a")];
+    for flags in [
+        &["--verify-cmd", "true"][..],
+        &["--agent-cmd", "true"],
+        &["--allow-tool", "Bash"],
+        &["--runtime", "command"],
+        &["--no-sandbox"],
+        &["--no-controls"],
+        &["--accept-no-build-evidence"],
+    ] {
+        sandbox
+            .run(&[&batch, &fleet, flags].concat())
+            .exits(64)
+            .says(&format!("{} does not go with --fleet", flags[0]));
+    }
+    sandbox
+        .run(&[&["--runtime", "command"][..], &batch, &fleet].concat())
+        .exits(64)
+        .says("--runtime does not go");
+    sandbox
+        .run(&[&["resume", "last", "--setup-cmd", "true"][..], &fleet].concat())
+        .exits(64)
+        .says("--setup-cmd does not go");
+    sandbox.run(&["inbox", "--fleet", "localhost"]).exits(64).says("such as localhost:7233");
+    sandbox.run(&[&batch[..], &["--detach"]].concat()).exits(64).says("--fleet");
+}
+
+#[test]
+fn without_its_second_binary_a_fleet_says_how_to_install_it() {
+    let sandbox = Sandbox::with_goals(&[]);
+    sandbox.git(&["remote", "add", "origin", "../origin.git"]);
+    let script = format!(
+        "cp {BINARY} ../alone && ln -s $(command -v git) ../bin && PATH=../bin ../alone inbox --fleet 127.0.0.1:1"
+    );
+    finish(sandbox.command("sh").args(["-c", &script]), "")
+        .exits(64)
+        .says("cargo install --locked --path crates/fleet");
 }
