@@ -119,7 +119,7 @@ pub enum Misuse {
         "origin holds no sound save of run {id}: {why}. To have its goal done afresh, give that a new id"
     )]
     BadSave { id: String, why: String },
-    #[error("the run's journal cannot leave this machine: {0}")]
+    #[error("the run cannot be saved: {0}")]
     Unsaved(String),
     #[error("the run's engine is busy, and did not take the answer; give it again")]
     NotHeard,

@@ -44,7 +44,7 @@ impl Course {
         Self { status: Status { goal, ..Status::default() }, ..Self::default() }
     }
 
-    pub fn ask(&mut self, Ask { terms, ship, errand }: Ask) {
+    pub fn ask(&mut self, Ask { terms, ship, keeps_back, errand }: Ask) {
         if let Some(terms) = terms {
             let known = |(key, told): (String, Option<Parent>)| {
                 let parent = told.or_else(|| self.parents.remove(&key).flatten());
@@ -55,7 +55,7 @@ impl Course {
             (self.followers, self.status.digest) = (terms.followers, terms.digest);
             self.status.budget = terms.budget.or(self.status.budget.take());
         }
-        self.ship = ship.or(self.ship.take());
+        self.ship = ship.or(self.ship.take().filter(|_| !keeps_back));
         self.errands.extend(errand.filter(|it| self.status.save.is_some() && !self.errands.contains(it)));
         (self.status.halt, self.has_tried, self.troubles) = (None, false, 0);
         self.open.iter_mut().for_each(|open| open.was_asked = true);

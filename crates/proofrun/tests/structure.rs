@@ -219,6 +219,16 @@ fn each_crate_uses_what_the_architecture_lists() {
 }
 
 #[test]
+fn the_default_build_has_every_crate_but_the_fleet() {
+    let manifest: toml::Table = include_str!("../../../Cargo.toml").parse().unwrap();
+    let listed = manifest["workspace"]["default-members"].as_array().unwrap().iter();
+    let wanted =
+        crates().into_iter().filter(|(name, _)| name != "fleet").map(|(name, _)| format!("crates/{name}"));
+    assert_eq!(BTreeSet::from_iter(listed.map(|it| it.as_str().unwrap().to_owned())), wanted.collect());
+    assert!(!include_str!("../Cargo.toml").contains("proofrun-fleet."));
+}
+
+#[test]
 fn modules_depend_one_way() {
     let cycles: Vec<_> = crates()
         .into_iter()

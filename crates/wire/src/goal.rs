@@ -49,6 +49,8 @@ pub struct Ask {
     pub terms: Option<Terms>,
     /// How to ship the work once it has passed, and who asks. It stands until another is asked.
     pub ship: Option<(Ship, Value)>,
+    /// Whether an earlier wish to ship it is withdrawn.
+    pub keeps_back: bool,
     /// What the next leg begins with, such as an answer.
     pub errand: Option<Value>,
 }

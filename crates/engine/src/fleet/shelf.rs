@@ -7,16 +7,17 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use proofrun_git::Repo;
 use proofrun_run::Run;
 
 use super::parcel::pack;
 use super::remote::{Remote, ref_of};
-use crate::error::{Error, Result};
+use crate::error::{Error, Misuse, Result};
 use crate::store::RunDir;
 
 /// How often a save is tried, with pauses that double from a second: for two minutes in all.
 const MOST_TRIES: u32 = 8;
+/// A refusal may be only a ref that somebody else has locked.
+const MOST_REFUSALS: u32 = 3;
 const LEG: &str = "Proofrun-Leg";
 
 pub struct Shelf {
@@ -72,10 +73,14 @@ impl Shelf {
             tries += 1;
             match self.found_instead(&parents) {
                 Err(Error::Superseded) => return Err(Error::Superseded),
+                // Another worker would pay for the same call, and be refused too.
+                Ok(None) if tries >= MOST_REFUSALS && is_refusal(&error) => {
+                    return Err(Misuse::Unsaved(error.to_string()).into());
+                }
                 _ if tries == MOST_TRIES => return Err(error),
                 Ok(Some(other)) => parents.push(other),
                 Ok(None) | Err(_) if dir.stop_file().exists() => return Err(error),
-                Ok(None) | Err(_) => std::thread::sleep(Duration::from_secs(1 << (tries - 1))),
+                Ok(None) | Err(_) => pause(tries),
             }
         };
         *latest = Latest { save: Some(save.clone()), version: run.version(), head: work.head };
@@ -107,24 +112,40 @@ impl Shelf {
 
     /// Moves `branch` of `origin` from `parent` to `commit`.
     pub(crate) fn land(&self, branch: &str, [parent, commit]: [&str; 2]) -> Result<Landed> {
-        let (repo, mut latest): (&Repo, _) =
+        let (repo, mut latest) =
             (&self.remote.repo, self.latest.lock().unwrap_or_else(PoisonError::into_inner));
         let save = latest.save.clone().ok_or(Error::Superseded)?;
-        let fence = repo.commit(&format!("{save}^{{tree}}"), &[&save], &self.message())?;
-        let Err(error) =
-            self.remote.push(&[(commit, format!("refs/heads/{branch}")), (&fence, ref_of(&self.id))])
-        else {
-            latest.save = Some(fence);
-            return Ok(Landed::Yes);
-        };
-        // The reply may be all that was lost.
-        let tip = self.remote.fetch_branch(branch)?;
-        let stray = self.found_instead(&[save])?;
-        Ok(match (tip, stray) {
-            (Some(tip), _) if repo.is_ancestor(commit, &tip)? => Landed::Yes,
-            (Some(tip), _) if tip != parent => Landed::Moved,
-            (_, Some(_)) => return Err(error),
-            (_, None) => Landed::Refused(error.to_string()),
-        })
+        let (tree, mut parents, mut tries) = (format!("{save}^{{tree}}"), vec![save], 0);
+        loop {
+            let fence =
+                repo.commit(&tree, &Vec::from_iter(parents.iter().map(String::as_str)), &self.message())?;
+            let moves = [(commit, format!("refs/heads/{branch}")), (&fence, ref_of(&self.id))];
+            let Err(error) = self.remote.push(&moves) else {
+                latest.save = Some(fence);
+                return Ok(Landed::Yes);
+            };
+            let tip = self.remote.fetch_branch(branch)?;
+            parents.extend(self.found_instead(&parents)?);
+            tries += 1;
+            match tip {
+                // The reply may be all that was lost.
+                Some(tip) if repo.is_ancestor(commit, &tip)? => return Ok(Landed::Yes),
+                Some(tip) if tip == parent && tries < MOST_REFUSALS => pause(tries),
+                Some(tip) if tip == parent && is_refusal(&error) => {
+                    return Ok(Landed::Refused(error.to_string()));
+                }
+                Some(tip) if tip == parent => return Err(error),
+                Some(_) | None => return Ok(Landed::Moved),
+            }
+        }
     }
+}
+
+/// Whether `origin` took the push in and said no, as a hook or a rule of its host does.
+fn is_refusal(error: &Error) -> bool {
+    matches!(error, Error::Origin(said) if said.contains("[remote rejected]"))
+}
+
+fn pause(tries: u32) {
+    std::thread::sleep(Duration::from_secs(1 << (tries - 1)));
 }

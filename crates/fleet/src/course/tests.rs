@@ -12,7 +12,7 @@ fn submitted(key: &str, after: &[&str], ship: Option<Ship>) -> Course {
     let mut course = Course::new(Goal { key: key.into(), run: format!("run-{key}"), ..Goal::default() });
     let after = after.iter().map(|key| ((*key).into(), None)).collect();
     let terms = Some(Terms { brief: json!("text"), after, ..Terms::default() });
-    course.ask(Ask { terms, ship: ship.map(|it| (it, Value::Null)), errand: None });
+    course.ask(Ask { terms, ship: ship.map(|it| (it, Value::Null)), ..Ask::default() });
     course
 }
 
@@ -69,6 +69,15 @@ fn a_landing_that_is_put_off_is_tried_again_only_when_asked() {
     assert!(leg(&mut course, Standing { is_landing: true, ..WORKING }).has_turn);
     assert!(leg(&mut course, LANDED).has_turn);
     course.ask(Ask::default());
+    assert_eq!(course.next(), None);
+}
+
+#[test]
+fn work_that_is_kept_back_lands_only_when_that_is_asked_again() {
+    let mut course = submitted("a", &[], Some(Ship::Merge));
+    leg(&mut course, Standing::default());
+    course.ask(Ask { errand: Some(json!("amend")), keeps_back: true, ..Ask::default() });
+    leg(&mut course, PASSED);
     assert_eq!(course.next(), None);
 }
 

@@ -156,8 +156,12 @@ impl<'a> Backlog<'a> {
                 amend: known::rewording(goal, run, self.context),
                 answer: None,
             };
-            let ask =
-                Ask { terms: Some(terms), ship: ship.clone(), errand: failed.map(|run| json!(retry(run))) };
+            let ask = Ask {
+                terms: Some(terms),
+                ship: ship.clone(),
+                keeps_back: false,
+                errand: failed.map(|run| json!(retry(run))),
+            };
             self.link.tell(&Request::Submit(Box::new((self.named[at].clone(), ask))))?;
         }
         let known = self.before.iter().flatten().count();

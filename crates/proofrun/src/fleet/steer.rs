@@ -49,9 +49,14 @@ fn follow(link: &mut Link, goals: &[&Status], context: &Context) -> Result<Vec<S
 
 /// Has the goal go on, with `errand` if that asks anything, and gives its receipt once it rests.
 pub fn go_on(link: &mut Link, goal: &Seen, errand: Errand, context: &Context) -> Result<Receipt> {
+    // An amendment may not do what was asked, so its result is looked at before it is shipped.
+    let keeps_back = errand.amend.is_some();
     let errand = (errand != Errand::default()).then(|| json!(errand));
     if errand.is_some() || goal.status.halt.is_some() {
-        link.tell(&Request::Ask(goal.status.goal.key.clone(), Box::new(Ask { errand, ..Ask::default() })))?;
+        link.tell(&Request::Ask(
+            goal.status.goal.key.clone(),
+            Box::new(Ask { errand, keeps_back, ..Ask::default() }),
+        ))?;
     }
     let rested = follow(link, &[&goal.status], context)?.remove(0);
     let receipt = rested.receipt()?;

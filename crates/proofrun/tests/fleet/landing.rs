@@ -74,6 +74,25 @@ fn a_branch_that_refuses_the_push_keeps_the_run_for_a_pull_request() {
 }
 
 #[test]
+fn a_push_that_fails_once_is_no_refusal() {
+    let crew = Crew::new(&[("a.work", &adds("a"))]);
+    let _worker = crew.pushing("one", ["mkdir $SHARED/failed 2>/dev/null && exit 128", "true"]);
+    crew.night(0, &["batch", crew.backlog("a"), "--land"]);
+    assert!(crew.root.join("failed").exists() && crew.on_origin() == "a");
+}
+
+#[test]
+fn a_save_that_origin_refuses_is_not_paid_for_again() {
+    let crew = Crew::new(&[("a.work", "echo key > secret.md")]);
+    crew.hook(
+        "read old new name; ! git log --name-only $new | grep -q secret.md || { echo a secret >&2; exit 1; }",
+    );
+    let _worker = crew.worker("one");
+    crew.fleet(&["batch", crew.backlog("a"), "--json"]).exits(2).says("remote: a secret");
+    assert_eq!((crew.calls(), crew.needs()), ("a.plan a.work".into(), "resume".into()));
+}
+
+#[test]
 fn what_a_worker_sets_up_is_no_part_of_the_change() {
     let crew = Crew::new(&[("a.work", &adds("a"))]);
     let worker =
