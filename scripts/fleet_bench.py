@@ -147,7 +147,8 @@ def landing(binary: str) -> None:
 
 
 def kills(binary: str) -> None:
-    goals, dice, killed_at = 100, random.Random(1), {}
+    goals, dice = 100, random.Random(1)
+    killed_at: dict[str, float] = {}
     with fleet_of(binary, 8) as fleet:
         began, batch = time.monotonic(), fleet.batch(goals, "--land")
         while batch.poll() is None:

@@ -236,7 +236,11 @@ impl Driver<'_> {
             seat.iter_mut().for_each(|seat| seat.note(&self.held.run));
             moved = true;
         };
-        self.sync()?;
+        self.held.sync()?;
+        // A leg that has nothing more to do saves as it closes.
+        if !self.held.run.is_idle() || self.held.run.backs_off(means) {
+            self.sync()?;
+        }
         orders.into_iter().try_for_each(|order| self.hand_out(order))?;
         Ok((moved, means))
     }

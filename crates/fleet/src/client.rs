@@ -16,7 +16,7 @@ use crate::connect::{cause, connect};
 use crate::course::Course;
 use crate::ledger::Ledger;
 use crate::workflows::budget::Budget;
-use crate::workflows::goal::{Goal, STATUS, memo_of};
+use crate::workflows::goal::{Goal, STATUS, TASK_TIMEOUT, memo_of};
 
 /// How long a worker has to answer. One that was lost keeps its workflows for half of this.
 const PING: Duration = Duration::from_secs(4);
@@ -70,7 +70,7 @@ impl Fleet<'_> {
                 self.goal(&key).signal(Goal::halt, Halt::Dismissed, Default::default()).await?
             }
             Request::Fund(id, funds) => {
-                let options = WorkflowStartOptions::new(self.queue, id).build();
+                let options = WorkflowStartOptions::new(self.queue, id).task_timeout(TASK_TIMEOUT).build();
                 self.client
                     .signal_with_start_workflow(Budget::run, Ledger::default(), Budget::fund, funds, options)
                     .await?;
@@ -86,7 +86,10 @@ impl Fleet<'_> {
     /// The memo is there from the start, so a goal is found before any worker has seen it.
     async fn submit(&self, goal: proofrun_wire::Goal, ask: Ask) -> Answered<()> {
         let (key, course) = (goal.key.clone(), Course::new(goal));
-        let options = WorkflowStartOptions::new(self.queue, key).memo(memo_of(course.status.clone())).build();
+        let options = WorkflowStartOptions::new(self.queue, key)
+            .task_timeout(TASK_TIMEOUT)
+            .memo(memo_of(course.status.clone()))
+            .build();
         self.client.signal_with_start_workflow(Goal::run, course, Goal::ask, ask, options).await?;
         Ok(())
     }

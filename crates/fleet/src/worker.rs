@@ -75,7 +75,7 @@ impl Crew<'_> {
     async fn serve(&self, jobs: usize) -> Result<(), Failure> {
         let mut options = self.options(self.queue);
         options.register_workflow::<Goal>()?.register_workflow::<Line>()?.register_workflow::<Budget>()?;
-        options.workflow_task_poller_behavior = Some(PollerBehavior::SimpleMaximum(4));
+        options.workflow_task_poller_behavior = Some(PollerBehavior::SimpleMaximum(2));
         let (done, is_done) = tokio::sync::oneshot::channel();
         let legs = async {
             tokio::try_join!(self.take_goals(jobs), self.take_legs(true, 1, |it| it.is_leaving))?;

@@ -22,6 +22,8 @@ use crate::ledger::Claim;
 pub const STATUS: &str = "status";
 /// A worker that is silent for this long is lost.
 const SILENCE: Duration = Duration::from_secs(20);
+/// A worker that is cut off has asked for a workflow task or two, and each is given up after this.
+pub const TASK_TIMEOUT: Duration = Duration::from_secs(5);
 /// Temporal wants a limit. Each step has its own, which is what ends a leg.
 const LONGEST_LEG: Duration = Duration::from_hours(24 * 7);
 /// How often a goal in line sees to it that the line is still there.
@@ -226,6 +228,7 @@ async fn land(ctx: &Context) -> WorkflowResult<Duration> {
         if line.signal(Line::enter, key.clone(), Default::default()).await.is_err() {
             let options = ChildWorkflowOptions::builder()
                 .workflow_id(line_id(ctx))
+                .task_timeout(TASK_TIMEOUT)
                 .parent_close_policy(ParentClosePolicy::Abandon)
                 .cancel_type(ChildWorkflowCancellationType::Abandon)
                 .build();
