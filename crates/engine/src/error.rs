@@ -119,6 +119,10 @@ pub enum Misuse {
         "origin holds no sound save of run {id}: {why}. To have its goal done afresh, give that a new id"
     )]
     BadSave { id: String, why: String },
+    #[error(
+        "its work names a commit of a submodule that this worker lacks, and such commits do not travel: {0}"
+    )]
+    SubmoduleStayed(proofrun_git::Error),
     #[error("the run cannot be saved: {0}")]
     Unsaved(String),
     #[error("the run's engine is busy, and did not take the answer; give it again")]

@@ -1,5 +1,6 @@
 //! A run's worktrees. Each is on its own branch, and the engine commits its work there.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -176,7 +177,12 @@ impl<'a> Lane<'a> {
     /// began with, so an agent's edit of that is still seen.
     pub fn move_to(&mut self, head: &str, placed: Option<String>) -> Result<()> {
         let brought = self.repo.diff("HEAD", head)?;
+        let touched = BTreeSet::from_iter(brought.iter().map(|it| &it.name));
+        let mut set_up = self.snapshots.diff(&self.since.work, &self.since.disk)?;
+        set_up.retain(|it| it.base.is_some() && !touched.contains(&it.name));
         self.repo.git(["reset", "--quiet", "--hard", head]).text()?;
+        // What set-up did to tracked files is put back, unless the work has its own version.
+        self.snapshots.restore(&self.since.disk, set_up.iter().map(|it| &it.name))?;
         self.renew_submodules(&brought, &[])?;
         self.stand_at_head(placed)
     }

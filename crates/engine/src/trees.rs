@@ -30,6 +30,7 @@ pub(crate) fn starting_from(repo: &Repo, work: Option<String>) -> Result<Trees> 
     Ok(Trees {
         dirty: repo.dirty(nested.iter().map(String::as_str))?,
         image: None,
+        litter: BTreeSet::new(),
         work: work.unwrap_or_else(|| disk.clone()),
         disk,
         ignored,
@@ -44,15 +45,16 @@ pub(crate) fn look(repo: &Repo, since: &Trees) -> Result<Trees> {
     let Snapshot { tree: disk, unread } = repo.snapshot()?;
     let mut edits = repo.diff(&since.disk, &disk)?;
     let unveiled = |edit: &Delta| {
-        edit.base.is_none()
-            && since.was_ignored(&edit.path)
-            && changed_at(&repo.root().join(&edit.name)) <= since.ignored_at
+        since.was_ignored(&edit.path) && changed_at(&repo.root().join(&edit.name)) <= since.ignored_at
     };
-    let plain = since.work == since.disk && !edits.iter().any(unveiled);
-    edits.retain(|edit| !unveiled(edit));
     // An agent that runs the tests writes their reports again, and those are no more work than before.
-    let is_report =
-        |edit: &Delta| edit.base.is_some() && !is_code(&edit.path) && !is_meant_to_ship(&edit.path);
+    let may_be_report = |edit: &Delta| !is_code(&edit.path) && !is_meant_to_ship(&edit.path);
+    let is_old = |edit: &Delta| {
+        edit.base.is_none() && (unveiled(edit) || since.litter.contains(&edit.path) && may_be_report(edit))
+    };
+    let plain = since.work == since.disk && !edits.iter().any(is_old);
+    edits.retain(|edit| !is_old(edit));
+    let is_report = |edit: &Delta| edit.base.is_some() && may_be_report(edit);
     if !plain && edits.iter().any(is_report) {
         let litter = repo.diff(&since.work, &since.disk)?.into_iter().filter(|it| it.base.is_none());
         let litter = BTreeSet::from_iter(litter.map(|it| it.name));

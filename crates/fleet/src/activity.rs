@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use proofrun_wire::{FromLeg, Order, Outcome, Save, ToLeg, line};
 use serde::{Deserialize, Serialize};
 use temporalio_client::errors::{WorkflowInteractionError, WorkflowQueryError, WorkflowUpdateError};
-use temporalio_common::{SignalDefinition, UntypedWorkflow};
+use temporalio_common::{QueryDefinition, SignalDefinition, UntypedWorkflow};
 use temporalio_macros::activities;
 use temporalio_sdk::activities::{ActivityContext, ActivityError};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
@@ -47,6 +47,18 @@ impl SignalDefinition for Reporting {
     }
 }
 
+struct Wanting;
+
+impl QueryDefinition for Wanting {
+    type Workflow = UntypedWorkflow;
+    type Input = u32;
+    type Output = bool;
+
+    fn name(&self) -> &str {
+        "wants"
+    }
+}
+
 #[derive(Clone)]
 pub struct Legs {
     pub command: Vec<String>,
@@ -67,8 +79,8 @@ impl Legs {
             }
         };
         // What goes wrong in a leg that has been called off says nothing of this machine.
-        if !ctx.is_cancelled() {
-            self.bench.send_modify(|bench| bench.note(&outcome, now()));
+        if !ctx.is_cancelled() || matches!(outcome, Outcome::Held(_) | Outcome::Unfit(_)) {
+            self.bench.send_modify(|bench| bench.note(&outcome, order.is_troubled, now()));
             // The slot is free once this returns, and by then the worker must have stopped asking for more.
             if self.bench.borrow().is_leaving || self.bench.borrow().until > now() {
                 tokio::time::sleep(BEAT / 4).await;
@@ -101,6 +113,10 @@ impl Legs {
         };
         let stop = async {
             ctx.cancelled().await;
+            while relay.is_wanted().await {
+                let _ = relay.send(&ToLeg::HandOver).await;
+                tokio::time::sleep(BEAT * 2).await;
+            }
             relay.urge(ToLeg::Stop).await
         };
         let ended = tokio::select! {
@@ -124,6 +140,12 @@ struct Relay<'a> {
 impl Relay<'_> {
     async fn send(&self, message: &ToLeg) -> Result<(), Failed> {
         Ok(self.input.lock().await.write_all(line(message)?.as_bytes()).await?)
+    }
+
+    /// Whether a leg that has been called off may still finish its steps. Where that cannot be learnt, it may not.
+    async fn is_wanted(&self) -> bool {
+        let Some(goal) = self.ctx.workflow_handle::<UntypedWorkflow>() else { return false };
+        matches!(goal.query(Wanting, self.order.leg, Default::default()).await, Ok(true))
     }
 
     /// Never returns. A leg that has just ended reads nothing more.

@@ -58,8 +58,12 @@ impl Fleet<'_> {
             }
             Request::Ping(key) => {
                 let goal = self.goal(&key);
-                let answer = tokio::time::timeout(PING, goal.query(Goal::ping, (), Default::default())).await;
-                return Ok(json!(matches!(answer, Ok(Ok(true)))));
+                let answer = tokio::time::timeout(PING, goal.query(Goal::wants, 0, Default::default())).await;
+                // The silence may be the server's.
+                if !matches!(answer, Ok(Ok(_))) {
+                    self.look(&key).await?;
+                }
+                return Ok(json!(matches!(answer, Ok(Ok(_)))));
             }
             Request::Submit(submission) => self.submit(submission.0, submission.1).await?,
             Request::Ask(key, ask) => self.goal(&key).signal(Goal::ask, *ask, Default::default()).await?,

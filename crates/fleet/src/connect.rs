@@ -12,6 +12,7 @@ const PATIENCE: Duration = Duration::from_secs(5);
 pub fn cause(error: &(dyn Error + 'static)) -> String {
     let last = std::iter::successors(Some(error), |it| (*it).source()).last().unwrap_or(error);
     match last.downcast_ref::<temporalio_client::tonic::Status>() {
+        Some(status) if status.message().contains("tonic::") => "no reply".into(),
         Some(status) => status.message().to_owned(),
         None => last.to_string(),
     }

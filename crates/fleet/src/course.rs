@@ -1,9 +1,9 @@
 //! What a goal does next, from what it was asked and how its last leg ended. Pure.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
-use proofrun_wire::{Ask, Goal, Halt, Order, Outcome, Parent, Save, Ship, Stage, Status, Task};
+use proofrun_wire::{Ask, Goal, Halt, Order, Outcome, Parent, Save, Ship, Stage, Status, Task, Usage};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -14,13 +14,15 @@ const MOST_TROUBLES: u32 = 8;
 #[serde(default)]
 pub struct Course {
     pub status: Status,
-    pub followers: Vec<String>,
+    pub followers: BTreeSet<String>,
     brief: Value,
     parents: BTreeMap<String, Option<Parent>>,
     ship: Option<(Ship, Value)>,
     /// Whether shipping was tried since anything was last asked.
     has_tried: bool,
     errands: VecDeque<Value>,
+    /// As of the latest save.
+    pub usage: Usage,
     /// The number of the latest leg.
     pub leg: u32,
     /// The leg that is under way.
@@ -37,6 +39,8 @@ struct Open {
     worker: String,
     /// Whether something was asked meanwhile, such as with a larger budget.
     was_asked: bool,
+    /// Whether its order is out of date. It then ends after the steps under way, and a new one follows.
+    is_recalled: bool,
 }
 
 impl Course {
@@ -46,13 +50,19 @@ impl Course {
 
     pub fn ask(&mut self, Ask { terms, ship, keeps_back, errand }: Ask) {
         if let Some(terms) = terms {
+            let is_other_goal = self.status.save.is_none()
+                && (terms.brief != self.brief || terms.after.keys().ne(self.parents.keys()));
+            let is_other_budget = terms.budget.is_some() && terms.budget != self.status.budget;
+            self.open.iter_mut().for_each(|open| open.is_recalled |= is_other_goal || is_other_budget);
             let known = |(key, told): (String, Option<Parent>)| {
                 let parent = told.or_else(|| self.parents.remove(&key).flatten());
                 (key, parent)
             };
             self.parents = terms.after.into_iter().map(known).collect();
             self.brief = if self.status.save.is_none() { terms.brief } else { Value::Null };
-            (self.followers, self.status.digest) = (terms.followers, terms.digest);
+            // A follower that another backlog gave it still waits.
+            self.followers.extend(terms.followers);
+            self.status.digest = terms.digest;
             self.status.budget = terms.budget.or(self.status.budget.take());
         }
         self.ship = ship.or(self.ship.take().filter(|_| !keeps_back));
@@ -63,11 +73,20 @@ impl Course {
 
     /// A person stops or dismisses it. What they had asked and no leg has taken up is dropped.
     pub fn halt(&mut self, why: Halt) {
-        if why != Halt::Stopped || self.open.is_some() || self.next().is_some() || self.status.save.is_none()
-        {
+        if why != Halt::Stopped || self.status.halt.is_none() {
             self.status.halt = Some(why);
-            self.errands.clear();
         }
+        self.errands.clear();
+    }
+
+    /// Whether the leg under way is to end, at once or after its steps.
+    pub fn is_called_off(&self) -> bool {
+        self.status.halt.is_some() || self.open.as_ref().is_some_and(|open| open.is_recalled)
+    }
+
+    /// Whether the steps under way in this leg are still wanted.
+    pub fn wants(&self, leg: u32) -> bool {
+        leg == self.leg && self.open.is_some() && self.status.halt.is_none()
     }
 
     pub fn hear_of(&mut self, parent: Parent) {
@@ -116,11 +135,25 @@ impl Course {
 
     pub fn begin(&mut self, task: Task, has_turn: bool) -> Order {
         self.leg += 1;
-        self.open =
-            Some(Open { task: Some(task.clone()), has_turn, worker: String::new(), was_asked: false });
+        self.open = Some(Open {
+            task: Some(task.clone()),
+            has_turn,
+            worker: String::new(),
+            was_asked: false,
+            is_recalled: false,
+        });
         self.status.stage = if has_turn { Stage::InLine } else { Stage::Queued };
         let Status { goal, save, budget, .. } = self.status.clone();
-        let order = Order { goal, leg: self.leg, save, task, has_turn, budget, ..Order::default() };
+        let order = Order {
+            goal,
+            leg: self.leg,
+            save,
+            task,
+            has_turn,
+            is_troubled: self.troubles > 0,
+            budget,
+            ..Order::default()
+        };
         match order.save {
             Some(_) => order,
             None => Order {
@@ -137,13 +170,14 @@ impl Course {
         let Some(open) = self.open.as_mut().filter(|_| leg == self.leg) else { return };
         self.status.stage = if open.has_turn { Stage::Landing } else { Stage::Working };
         open.worker.clone_from(&worker);
-        let Some(Save { commit, standing, doing }) = save else {
+        let Some(Save { commit, standing, usage, doing }) = save else {
             return self.status.news = format!("taken by {worker}");
         };
         if !doing.is_empty() {
             self.status.news = format!("{} on {worker}", doing.join(", "));
         }
         (self.status.save, self.status.standing, self.brief) = (Some(commit), standing, Value::Null);
+        self.usage = usage;
         let task = open.task.take();
         self.take_up(task);
     }
@@ -158,12 +192,13 @@ impl Course {
 
     /// The leg has ended so at the time `now`, or was lost. Gives the pause before the next.
     pub fn end(&mut self, outcome: Option<Outcome>, now: u64) -> Duration {
-        let Some(Open { task, has_turn, worker, was_asked }) = self.open.take() else {
+        let Some(Open { task, has_turn, worker, was_asked, is_recalled }) = self.open.take() else {
             return Duration::ZERO;
         };
         let (troubles, holds) = (std::mem::take(&mut self.troubles), std::mem::take(&mut self.holds));
         let (mut halt, mut pause) = (None, 0);
         match outcome {
+            Some(Outcome::Done) | None if is_recalled || self.status.halt.is_some() => {}
             Some(Outcome::Done) => self.troubles = if task.is_some() { troubles + 1 } else { 0 },
             Some(Outcome::Spent) => halt = (!was_asked).then_some(Halt::Spent),
             Some(Outcome::Refused(why)) => {
@@ -174,7 +209,11 @@ impl Course {
             Some(Outcome::Held(until)) => {
                 self.status.news = format!("a usage limit holds {worker} back");
                 self.holds = holds + u32::from(has_turn);
-                pause = if has_turn { (5 << holds.min(7)).min(until.saturating_sub(now)) } else { 0 };
+                pause = if has_turn {
+                    (5 << holds.saturating_sub(3).min(7)).min(until.saturating_sub(now))
+                } else {
+                    0
+                };
             }
             Some(Outcome::Unfit(why)) => self.status.news = format!("{worker} has left the fleet: {why}"),
             Some(Outcome::Trouble(why)) => {

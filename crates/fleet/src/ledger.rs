@@ -38,9 +38,7 @@ impl Ledger {
         self.budget_usd = funds.budget_usd.unwrap_or(self.budget_usd);
         self.runs.retain(|run, entry| funds.runs.contains_key(run) || entry.usage.reserved_usd > 0.0);
         for (run, known) in funds.runs {
-            let usage = &mut self.runs.entry(run).or_default().usage;
-            usage.spent_usd = usage.spent_usd.max(known.spent_usd);
-            usage.dearest_usd = usage.dearest_usd.max(known.dearest_usd);
+            self.runs.entry(run).or_default().count(known);
         }
     }
 
@@ -66,11 +64,21 @@ impl Ledger {
         (purse, is_granted)
     }
 
-    /// A leg is over, and what its calls had reserved is free again.
-    pub fn release(&mut self, run: &str, leg: u32) {
-        if let Some(entry) = self.runs.get_mut(run).filter(|entry| leg > entry.over) {
+    /// A leg is over, and what its calls had reserved is free again. It may have begun before there was a budget.
+    pub fn release(&mut self, Claim { run, leg, usage, .. }: Claim) {
+        let entry = self.runs.entry(run).or_default();
+        if leg > entry.over {
             (entry.over, entry.usage.reserved_usd) = (leg, 0.0);
+            entry.count(usage);
         }
+    }
+}
+
+impl Entry {
+    /// What is spent only grows, so the larger figure is the later one.
+    fn count(&mut self, known: Usage) {
+        self.usage.spent_usd = self.usage.spent_usd.max(known.spent_usd);
+        self.usage.dearest_usd = self.usage.dearest_usd.max(known.dearest_usd);
     }
 }
 
@@ -101,11 +109,11 @@ mod tests {
         let mut ledger = Ledger::default();
         ledger.fund(funded(&[("a", 0.0), ("b", 0.0)]));
         assert!(ledger.claim(claim("a", 1, 10.0, 0.0)).1);
-        ledger.release("a", 1);
+        ledger.release(claim("a", 1, 0.0, 0.0));
         assert!(!ledger.claim(claim("a", 1, 10.0, 0.0)).1);
         assert_eq!(ledger.purse("b").others.taken_usd(), 0.0);
         assert!(ledger.claim(claim("a", 2, 4.0, 0.0)).1);
-        ledger.release("a", 1);
+        ledger.release(claim("a", 1, 0.0, 0.0));
         assert_eq!(ledger.purse("b").others.taken_usd(), 4.0);
     }
 

@@ -62,7 +62,19 @@ pub async fn work(start: &Start, worker: &proofrun_wire::Worker) -> Result<(), F
         bench.send_modify(|it| it.is_leaving = true);
         tokio::select! { _ = term.recv() => {}, _ = interrupt.recv() => {} }
     };
+    let sitting_out = async {
+        let (mut changes, mut said) = (bench.subscribe(), 0);
+        while let Ok(Bench { until, held_until, .. }) =
+            changes.wait_for(|it| it.until > said).await.map(|it| it.clone())
+        {
+            let why = if held_until == Some(until) { "A usage limit was met" } else { "A leg met trouble" };
+            note(&format!("{why}; taking no new goal for {}s", until.saturating_sub(now())));
+            said = until;
+        }
+        std::future::pending().await
+    };
     tokio::select! {
+        never = sitting_out => never,
         served = crew.serve(worker.jobs) => served?,
         () = told_twice => return Err(Failure::Broken("ended in mid-call; other workers take its goals".into())),
     }
@@ -73,28 +85,24 @@ pub async fn work(start: &Start, worker: &proofrun_wire::Worker) -> Result<(), F
 impl Crew<'_> {
     /// The workflows are served to the last, since a leg that is finishing may need one.
     async fn serve(&self, jobs: usize) -> Result<(), Failure> {
-        let mut options = self.options(self.queue);
+        let mut options = self.options(self.queue, 0);
         options.register_workflow::<Goal>()?.register_workflow::<Line>()?.register_workflow::<Budget>()?;
         options.workflow_task_poller_behavior = Some(PollerBehavior::SimpleMaximum(2));
         let (done, is_done) = tokio::sync::oneshot::channel();
         let legs = async {
-            tokio::try_join!(self.take_goals(jobs), self.take_legs(true, 1, |it| it.is_leaving))?;
+            let goals = futures::future::try_join_all((0..jobs).map(|job| self.take_goals(job)));
+            tokio::try_join!(goals, self.take_legs(true, 0, |it| it.is_leaving))?;
             let _ = done.send(());
             Ok(())
         };
         tokio::try_join!(legs, self.run_until(options, is_done)).map(drop)
     }
 
-    async fn take_goals(&self, jobs: usize) -> Result<(), Failure> {
+    /// Each job asks for its own legs, so that one which sits out need not wait for the others to finish.
+    async fn take_goals(&self, job: usize) -> Result<(), Failure> {
         let mut bench = self.legs.bench.subscribe();
         loop {
-            self.take_legs(false, jobs, |it| it.is_leaving || it.until > now()).await?;
-            let Bench { until, held_until, is_leaving, .. } = bench.borrow().clone();
-            if !is_leaving {
-                let why =
-                    if held_until == Some(until) { "A usage limit was met" } else { "A leg met trouble" };
-                note(&format!("{why}; taking no new goal for {}s", until.saturating_sub(now())));
-            }
+            self.take_legs(false, job, |it| it.is_leaving || it.until > now()).await?;
             // The clock is read again and again, since a timer stands still while the machine sleeps.
             while !bench.borrow().is_leaving && bench.borrow().until > now() {
                 let _ = tokio::time::timeout(SOON / 4, bench.changed()).await;
@@ -105,31 +113,32 @@ impl Crew<'_> {
         }
     }
 
-    /// Takes legs until `is_enough`, and finishes those that it has.
+    /// Takes one leg at a time until `is_enough`, and finishes the one that it has.
     async fn take_legs(
         &self,
         has_turn: bool,
-        slots: usize,
+        job: usize,
         is_enough: fn(&Bench) -> bool,
     ) -> Result<(), Failure> {
         let (mut options, mut bench) =
-            (self.options(&queue_of_legs(self.queue, has_turn)), self.legs.bench.subscribe());
+            (self.options(&queue_of_legs(self.queue, has_turn), job), self.legs.bench.subscribe());
         options.register_activities(self.legs.clone());
         options.activity_task_poller_behavior = Some(PollerBehavior::SimpleMaximum(1));
-        let slots = || FixedSizeSlotSupplier::new(slots);
+        let slots = FixedSizeSlotSupplier::new;
         options.tuner = TunerHolder::builder()
-            .activity_task_slot_supplier(slots())
-            .workflow_task_slot_supplier(FixedSizeSlotSupplier::new(2))
-            .local_activity_task_slot_supplier(slots())
-            .nexus_task_slot_supplier(slots())
+            .activity_task_slot_supplier(slots(1))
+            .workflow_task_slot_supplier(slots(2))
+            .local_activity_task_slot_supplier(slots(1))
+            .nexus_task_slot_supplier(slots(1))
             .build()
             .into();
         self.run_until(options, async { drop(bench.wait_for(is_enough).await) }).await
     }
 
-    fn options(&self, queue: &str) -> WorkerOptions {
+    /// The SDK lets one client serve a queue twice only under two build ids.
+    fn options(&self, queue: &str, job: usize) -> WorkerOptions {
         WorkerOptions::new(queue)
-            .deployment_options(WorkerDeploymentOptions::from_build_id(VERSION.to_owned()))
+            .deployment_options(WorkerDeploymentOptions::from_build_id(format!("{VERSION}+{job}")))
             .client_identity_override(&self.legs.name)
             .sticky_queue_schedule_to_start_timeout(SOON)
             .max_heartbeat_throttle_interval(SOON)

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use proofrun_process::Lock;
 
+use crate::repo::listing;
 use crate::{Repo, Result};
 
 /// The files in which a command that detaches `HEAD` names the branches that it will move or return to.
@@ -69,6 +70,23 @@ impl Repo {
 
     pub fn remove_worktree(&self, path: &Path) -> Result<()> {
         self.outside().args(["worktree", "remove", "--force", "--force"]).args([path]).text().map(drop)
+    }
+
+    /// Makes `paths` as they are in `tree`, in a worktree that is proofrun's own. The index is left alone.
+    pub fn restore<'a>(&self, tree: &str, paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+        let paths = listing(paths);
+        if paths.is_empty() {
+            return Ok(());
+        }
+        let restore = [
+            "--literal-pathspecs",
+            "restore",
+            "--source",
+            tree,
+            "--pathspec-from-file=-",
+            "--pathspec-file-nul",
+        ];
+        self.git(restore).input(paths).text().map(drop)
     }
 
     /// A call that finds the repository by its folder, as commands that act on other worktrees need.

@@ -1,6 +1,6 @@
 //! What a run remembers of its folders.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use proofrun_graph::is_default;
@@ -25,6 +25,9 @@ pub struct Trees {
     /// What git would not add to `disk`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub unread: Vec<String>,
+    /// The files that commands wrote on another machine of a fleet, and that may not be here yet.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub litter: BTreeSet<String>,
     /// The tree of `HEAD` at the start, in a repository of the person's.
     #[serde(default, skip_serializing_if = "is_default")]
     pub committed: Option<String>,

@@ -29,6 +29,8 @@ pub struct Order {
     pub task: Task,
     /// Whether it is this run's turn to land.
     pub has_turn: bool,
+    /// Whether its last leg met trouble too, so that the fault may be the goal's.
+    pub is_troubled: bool,
     pub budget: Option<String>,
     /// For a run that has no save yet: what it is made from, the runs that it builds on, and their saves.
     pub brief: Value,
@@ -41,6 +43,7 @@ pub struct Order {
 pub struct Save {
     pub commit: String,
     pub standing: Standing,
+    pub usage: Usage,
     /// The nodes that are at work.
     pub doing: Vec<String>,
 }

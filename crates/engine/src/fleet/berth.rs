@@ -12,7 +12,6 @@ use proofrun_receipt::digest;
 use proofrun_run::{Journey, Launch, Site, Trees};
 
 use super::parcel::{Parcel, Parcels};
-use super::remote::Remote;
 use crate::begin::heeding;
 use crate::error::{Error, Misuse, Result, at};
 use crate::host::Host;
@@ -55,8 +54,14 @@ impl Berth {
         Err(Error::Origin(format!("an earlier leg of run {id} is still at work on this machine")))
     }
 
-    /// Takes the run of `parcel` over. Its worktree is made and set up on a commit of the branch, and only then
-    /// gets the work, so the set-up command never runs on a tree that a journal chose.
+    /// Makes the worktree of a run that has just begun, so that a machine that cannot is not taken for a failed node.
+    pub fn set_up(&self, held: &Held, host: &Host, interrupted: &AtomicBool) -> Result<()> {
+        let Held { dir, run, .. } = held;
+        heeding(Some(interrupted), dir, || Lane::open(&run.launch, &run.site, dir, host, LANE)).map(drop)
+    }
+
+    /// Takes the run of `parcel` over. Its worktree is set up on the commit that the work starts from, and only
+    /// then gets the work, so the set-up command never runs the agent's edits.
     pub fn arrive(
         &self,
         mut parcel: Parcel,
@@ -73,13 +78,15 @@ impl Berth {
         let run = parcel.journey.fold(site.clone()).map_err(refused)?;
         parcel.journey.lose_open_steps(&run);
 
-        let tip = Remote::tracking(own.branch.as_deref().ok_or(Misuse::NoCommit)?);
-        let fork = repo.git(["merge-base", &tip, run.start_commit().ok_or(Misuse::NoCommit)?]).answer()?;
         let branch = format!("refs/heads/{}", own.lane_branch(LANE));
-        repo.git(["update-ref", &branch, fork.as_ref().unwrap_or(&tip)]).text()?;
+        repo.git(["update-ref", &branch, run.start_commit().ok_or(Misuse::NoCommit)?]).text()?;
         create_private_dir(&dir.path).map_err(at(&dir.path))?;
         let mut lane = heeding(Some(interrupted), &dir, || Lane::open(&run.launch, &site, &dir, host, LANE))?;
-        lane.move_to(&parcel.work.head, parcel.work.placed.clone())?;
+        lane.since.litter.clone_from(&parcel.work.litter);
+        lane.move_to(&parcel.work.head, parcel.work.placed.clone()).map_err(|error| match error {
+            Error::Usage(Misuse::NoSubmodules(why)) => Misuse::SubmoduleStayed(why).into(),
+            error => error,
+        })?;
 
         let litter = lane.snapshots.diff(&lane.since.work, &lane.since.disk)?;
         for trees in parcel.journey.trees_mut() {

@@ -1,11 +1,11 @@
 //! What one save holds, and its form as the files of a commit.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use proofrun_git::{Blobs, Repo};
 use proofrun_process::{STDIN, create_private_dir, read_range};
-use proofrun_run::{Journey, Run, is_object_id};
+use proofrun_run::{Journey, Run, Trees, is_object_id};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Misuse, Result, at};
@@ -22,6 +22,7 @@ const MOST_TEXT: u64 = 256 << 10;
 const MOST_LOG: u64 = 4000;
 /// Of each node, the latest so many travel.
 const MOST_ATTEMPTS: u32 = 20;
+const MOST_LITTER: usize = 1000;
 
 /// How the run's one worktree stands.
 #[derive(Serialize, Deserialize)]
@@ -29,6 +30,9 @@ pub(super) struct Work {
     pub head: String,
     /// The latest merge with the branch's tip that it has taken up.
     pub placed: Option<String>,
+    /// The names of the files that commands wrote there.
+    #[serde(default)]
+    pub litter: BTreeSet<String>,
 }
 
 pub struct Parcel {
@@ -42,8 +46,11 @@ pub(super) fn pack(repo: &Repo, dir: &RunDir, run: &Run) -> Result<(BTreeMap<Str
     let (launch, lane) = (&run.launch, run.shipping_lane().ok_or(Misuse::NoRepository)?);
     let head = repo.resolve(&format!("refs/heads/{}", launch.lane_branch(lane)))?;
     let mark = Mark::file(dir, lane);
-    let placed = mark.try_exists()?.then(|| Mark::read(&mark)).transpose()?.and_then(|it| it.placed);
-    let work = Work { head: head.or(launch.commit.clone()).ok_or(Misuse::NoCommit)?, placed };
+    let mark = mark.try_exists()?.then(|| Mark::read(&mark)).transpose()?;
+    let trees = run.trees(&run.site.place(&dir.worktrees.join(lane))).or(mark.as_ref().map(|it| &it.since));
+    let litter = trees.map_or(Ok(BTreeSet::new()), |trees| litter(repo, dir, trees))?;
+    let head = head.or(launch.commit.clone()).ok_or(Misuse::NoCommit)?;
+    let work = Work { head, placed: mark.and_then(|it| it.placed), litter };
     let journal = fs::read(dir.journal()).map_err(at(&dir.journal()))?;
     let refused = |why: proofrun_run::Refusal| Misuse::Unsaved(why.to_string());
     let sealed = Journey::read(&launch.id, &journal).and_then(|it| it.sealed(&launch.id)).map_err(refused)?;
@@ -70,6 +77,16 @@ pub(super) fn pack(repo: &Repo, dir: &RunDir, run: &Run) -> Result<(BTreeMap<Str
         }
     }
     Ok((files, work))
+}
+
+fn litter(repo: &Repo, dir: &RunDir, trees: &Trees) -> Result<BTreeSet<String>> {
+    let differs = if trees.work == trees.disk {
+        Vec::new()
+    } else {
+        dir.repo(repo.root())?.diff(&trees.work, &trees.disk)?
+    };
+    let written = differs.into_iter().filter(|it| it.base.is_none()).map(|it| it.path);
+    Ok(trees.litter.iter().cloned().chain(written).take(MOST_LITTER).collect())
 }
 
 fn attempts(run: &Run) -> Vec<(String, u32)> {

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use proofrun_git::Repo;
-use proofrun_process::{Access, Env, Job, Lock, Runner, STDERR, head, tail};
+use proofrun_process::{Access, Env, Job, Runner, STDERR, head, tail};
 
 use crate::error::{Error, Misuse, Result};
 
@@ -95,8 +95,8 @@ impl Remote {
     }
 
     fn fetch(&self, refspecs: &[String]) -> Result<()> {
-        // Two fetches of one branch would fail on the lock of its ref.
-        let _one = Lock::wait(&self.repo.common_dir().join("proofrun-fetch.lock"))?;
+        // A fetch fails beside another of the same branch, and beside a worktree that is half made.
+        let _lock = self.repo.lock()?;
         let fetch = [
             "fetch",
             "--quiet",
@@ -154,14 +154,16 @@ impl Remote {
         listed.remove(&name).map(|commit| self.fetch(&[name]).map(|()| commit)).transpose()
     }
 
-    /// Moves every ref forward to its commit, or none. Nothing is forced.
-    pub(super) fn push(&self, moves: &[(&str, String)]) -> Result<()> {
-        let refspecs = Vec::from_iter(moves.iter().map(|(commit, name)| format!("{commit}:{name}")));
-        self.git(
-            &["push", "--quiet", "--atomic", "--no-follow-tags", "--recurse-submodules=no", "origin"],
-            &refspecs,
-        )
-        .map(drop)
+    /// Moves every ref forward to its commit, or none.
+    ///
+    /// A plain push would also go through to a branch that somebody has rewound or deleted, and bring back what
+    /// they removed. So with `from`, that ref must still be at its new commit's parent, which forces nothing.
+    pub(super) fn push(&self, moves: &[(&str, String)], from: Option<[&str; 2]>) -> Result<()> {
+        let lease = from.map(|[name, parent]| format!("--force-with-lease={name}:{parent}"));
+        let refspecs = moves.iter().map(|(commit, name)| format!("{commit}:{name}"));
+        let rest = Vec::from_iter(lease.into_iter().chain(["origin".into()]).chain(refspecs));
+        self.git(&["push", "--quiet", "--atomic", "--no-follow-tags", "--recurse-submodules=no"], &rest)
+            .map(drop)
     }
 
     /// LFS uploads from a hook, and none is run.

@@ -67,7 +67,8 @@ impl Shelf {
             let save = self.commit(&files, &parents)?;
             let uploaded =
                 if latest.head == work.head { Ok(()) } else { self.remote.push_large_files(&work.head) };
-            let Err(error) = uploaded.and_then(|()| self.remote.push(&[(&save, ref_of(&self.id))])) else {
+            let Err(error) = uploaded.and_then(|()| self.remote.push(&[(&save, ref_of(&self.id))], None))
+            else {
                 break save;
             };
             tries += 1;
@@ -120,7 +121,7 @@ impl Shelf {
             let fence =
                 repo.commit(&tree, &Vec::from_iter(parents.iter().map(String::as_str)), &self.message())?;
             let moves = [(commit, format!("refs/heads/{branch}")), (&fence, ref_of(&self.id))];
-            let Err(error) = self.remote.push(&moves) else {
+            let Err(error) = self.remote.push(&moves, Some([&moves[0].1, parent])) else {
                 latest.save = Some(fence);
                 return Ok(Landed::Yes);
             };

@@ -22,7 +22,7 @@ fn begin(course: &mut Course) -> Order {
 }
 
 fn save(course: &mut Course, leg: u32, commit: &str, standing: Standing) {
-    course.report(leg, "w".into(), Some(Save { commit: commit.into(), standing, doing: Vec::new() }));
+    course.report(leg, "w".into(), Some(Save { commit: commit.into(), standing, ..Save::default() }));
 }
 
 /// A whole leg that leaves the run so.
@@ -79,6 +79,29 @@ fn work_that_is_kept_back_lands_only_when_that_is_asked_again() {
     course.ask(Ask { errand: Some(json!("amend")), keeps_back: true, ..Ask::default() });
     leg(&mut course, PASSED);
     assert_eq!(course.next(), None);
+}
+
+#[test]
+fn a_leg_is_recalled_for_a_new_text_or_budget_and_for_nothing_else() {
+    let terms = |text: &str, budget: Option<&str>| Ask {
+        terms: Some(Terms { brief: json!(text), budget: budget.map(String::from), ..Terms::default() }),
+        ..Ask::default()
+    };
+    let mut course = submitted("a", &[], None);
+    begin(&mut course);
+    course.ask(terms("text", None));
+    assert!(!course.is_called_off());
+    course.ask(terms("new", None));
+    assert!(course.is_called_off() && course.wants(1));
+    course.end(None, 0);
+    let order = begin(&mut course);
+    assert!(order.brief == "new" && !order.is_troubled && course.status.news.is_empty() && !course.wants(1));
+
+    save(&mut course, order.leg, "begun", WORKING);
+    course.ask(terms("newer", None));
+    assert!(!course.is_called_off());
+    course.ask(terms("newer", Some("budget")));
+    assert!(course.is_called_off());
 }
 
 #[test]

@@ -32,7 +32,7 @@ impl Budget {
 
     #[signal]
     pub fn release(&mut self, _: &mut SyncWorkflowContext<Self>, leg: Claim) {
-        self.ledger.release(&leg.run, leg.leg);
+        self.ledger.release(leg);
     }
 
     #[update]

@@ -1,5 +1,6 @@
 //! A goal. It lasts until `runs clean` ends it, so that no batch repeats it however short the server's retention is.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, UNIX_EPOCH};
 
 use proofrun_wire::{Ask, Halt, Parent, Stage, Status, Task};
@@ -48,7 +49,7 @@ pub struct Goal {
     has_turn: bool,
     /// The status in the memo, and what each follower has been told.
     shown: Option<Status>,
-    told: (Parent, Vec<String>),
+    told: (Parent, BTreeSet<String>),
 }
 
 type Context = WorkflowContext<Goal>;
@@ -85,6 +86,8 @@ impl Goal {
     #[signal]
     pub fn ask(&mut self, _: &mut SyncWorkflowContext<Self>, ask: Ask) {
         self.heard += 1;
+        // A follower may have been cleaned away and submitted again under its old key.
+        self.told.1.retain(|_| ask.terms.is_none());
         self.course.ask(ask);
     }
 
@@ -112,10 +115,9 @@ impl Goal {
         self.has_turn = true;
     }
 
-    /// Only a live worker answers.
     #[query]
-    pub fn ping(&self, _: &WorkflowContextView) -> bool {
-        true
+    pub fn wants(&self, _: &WorkflowContextView, leg: u32) -> bool {
+        self.course.wants(leg)
     }
 }
 
@@ -181,22 +183,22 @@ async fn rest(ctx: &Context) -> WorkflowResult<()> {
 /// Has a worker drive one leg, and gives the pause before the next.
 async fn leg(ctx: &Context, task: Task, has_turn: bool) -> WorkflowResult<Duration> {
     let order = ctx.state_mut(|it| it.course.begin(task, has_turn));
-    let over = Claim { run: order.goal.run.clone(), leg: order.leg, ..Claim::default() };
-    // A try after a lost worker is a new leg, with the latest save and a higher number. It goes before new goals.
+    // A run that has begun goes before new goals, and one that meets trouble after them.
+    let rank = if order.is_troubled { 4 } else { 3 - u32::from(order.save.is_some()) };
+    // A try after a lost worker is a new leg, with the latest save and a higher number.
     let options = ActivityOptions::with_start_to_close_timeout(LONGEST_LEG)
         .task_queue(queue_of_legs(ctx.task_queue(), has_turn))
         .heartbeat_timeout(SILENCE)
         .retry_policy(RetryPolicy::builder().maximum_attempts(1).build())
         .cancellation_type(ActivityCancellationType::WaitCancellationCompleted)
-        .priority(Priority::builder().priority_key(if order.save.is_some() { 2 } else { 3 }).build())
+        .priority(Priority::builder().priority_key(rank).build())
         .build();
-    let budget = order.budget.clone();
     let (mut activity, mut is_cancelled) =
         (std::pin::pin!(ctx.execute_activity(Legs::leg, order, options)), false);
     let ended = loop {
         show(ctx)?;
-        let (heard, is_halted) = ctx.state(|it| (it.heard, it.course.status.halt.is_some()));
-        if is_halted && !std::mem::replace(&mut is_cancelled, true) {
+        let (heard, is_called_off) = ctx.state(|it| (it.heard, it.course.is_called_off()));
+        if is_called_off && !std::mem::replace(&mut is_cancelled, true) {
             activity.cancel();
         }
         select! {
@@ -206,7 +208,9 @@ async fn leg(ctx: &Context, task: Task, has_turn: bool) -> WorkflowResult<Durati
     };
     let (outcome, now) = (ended.into_iter().next(), now(ctx));
     let pause = ctx.state_mut(|it| it.course.end(outcome, now));
-    if let Some(budget) = budget {
+    let Course { status, leg, usage, .. } = ctx.state(|it| it.course.clone());
+    if let Some(budget) = status.budget {
+        let over = Claim { run: status.goal.run, leg, usage, seen: None };
         // If the budget is gone, so is the reservation.
         let _ = ctx.external_workflow(budget, None).signal(Budget::release, over, Default::default()).await;
     }

@@ -1,6 +1,7 @@
 //! The line in which the goals of one branch land, one at a time.
 //!
-//! This only saves checks that would be overtaken. What keeps the branch sound is that no push is forced.
+//! This only saves checks that would be overtaken. What keeps the branch sound is that it moves from the
+//! checked tip or not at all.
 
 use std::collections::VecDeque;
 use std::time::Duration;

@@ -157,7 +157,7 @@ fn on_fleet(
         return list(goals, &backlog.rows, context).map(Ended::Early);
     }
     let saved = answers::at(&context.home, &context.cwd)?.and_then(|saved| saved.notify_cmd);
-    backlog.submit(rules, &args.task.brief(), run.budget_usd)?;
+    backlog.submit(rules, &args.task.brief(), (run.budget_usd, args.issues.as_deref()))?;
     if args.detach {
         return Ok(Ended::Rows(backlog.detach(rules)?, rules.ship));
     }

@@ -43,7 +43,11 @@ pub fn serve(context: &mut Context, own: impl FnOnce(&mut Context, &Brief) -> Re
     let outcome = attempt(&pipe, context, own).unwrap_or_else(|Failure { code, message }| {
         terminal::note(&format!("[{}] error: {message}", pipe.order.goal.run));
         let message = clip(&message, MOST_SAID).into_owned();
-        if code == Code::Usage { Outcome::Refused(message) } else { Outcome::Trouble(message) }
+        match code {
+            _ if pipe.is_stopped.load(Ordering::Relaxed) => Outcome::Done,
+            Code::Usage => Outcome::Refused(message),
+            _ => Outcome::Trouble(message),
+        }
     });
     pipe.tell(&FromLeg::Ended(outcome))?;
     Ok(Code::Passed)
@@ -118,7 +122,8 @@ fn attempt(
             let launch = for_goal(own.launch, &brief.text, listed, (&berth.store, &repo, &tip))?;
             let prelude =
                 Prelude { snapshots: true, try_verify: own.try_verify, interrupted: Some(&pipe.is_stopped) };
-            begin(&berth.store, launch, &context.cwd, &host, prelude, &say)
+            let held = begin(&berth.store, launch, &context.cwd, &host, prelude, &say);
+            held.and_then(|held| berth.set_up(&held, &host, &pipe.is_stopped).map(|()| held))
         }
     }
     .map_err(blame)?;

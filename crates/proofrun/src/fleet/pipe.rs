@@ -144,7 +144,13 @@ impl Pipe {
 impl Relay for Pipe {
     fn saved(&self, run: &Run, save: &str) -> Result<()> {
         let doing = run.running().map(|attempt| attempt.node.to_owned()).collect();
-        self.ask(&FromLeg::Saved(Save { commit: save.into(), standing: standing(run), doing })).map(drop)
+        self.ask(&FromLeg::Saved(Save {
+            commit: save.into(),
+            standing: standing(run),
+            usage: sent(run.usage()),
+            doing,
+        }))
+        .map(drop)
     }
 
     fn lets_start(&self, run: &Run) -> bool {

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::carried::Errand;
 use super::link::Link;
 use super::seen::{self, Seen};
-use super::wait::{News, until_at_rest};
+use super::wait::{News, lack_of_workers, until_at_rest};
 use crate::backlog::item::Item;
 use crate::backlog::landing::unlanded_parent;
 use crate::backlog::row::Row;
@@ -66,7 +66,9 @@ pub fn go_on(link: &mut Link, goal: &Seen, errand: Errand, context: &Context) ->
 
 pub fn stop(link: &mut Link, name: &str, context: &Context) -> Result<Seen> {
     let goal = seen::find(link, name, context)?;
-    if goal.is_live() || goal.saved.is_none() {
+    // One that rests may still start or land by itself, once what it builds on has.
+    let standing = goal.status.standing;
+    if goal.is_live() || goal.saved.is_none() || standing.may_ship && !standing.has_landed() {
         link.tell(&Request::Stop(goal.status.goal.key.clone()))?;
     }
     Ok(follow(link, &[&goal.status], context)?.remove(0))
@@ -126,7 +128,7 @@ pub fn inbox(link: &mut Link, context: &Context) -> Result<Vec<Item>> {
 }
 
 /// Gives the ids of the runs.
-pub fn dismiss(link: &mut Link, names: &[String], context: &Context) -> Result<Vec<String>> {
+pub fn dismiss(link: &mut Link, names: &[String]) -> Result<Vec<String>> {
     let all = seen::list(link)?;
     let chosen = names.iter().map(|name| seen::named(name, &all, link)).collect::<Result<Vec<_>>>()?;
     let chosen = seen::afresh(link, chosen)?;
@@ -135,6 +137,11 @@ pub fn dismiss(link: &mut Link, names: &[String], context: &Context) -> Result<V
         return Err(usage(format!("the run is live; end it first with `{stop}`")));
     }
     chosen.iter().try_for_each(|it| link.tell(&Request::Dismiss(it.goal.key.clone())))?;
-    follow(link, &Vec::from_iter(&chosen), context)?;
+    // With a worker this waits until each has heard. Without one they hear later, and are off the inbox already.
+    for goal in &chosen {
+        if lack_of_workers(link, &goal.goal.key)?.is_some() {
+            break;
+        }
+    }
     Ok(chosen.into_iter().map(|it| it.goal.run).collect())
 }

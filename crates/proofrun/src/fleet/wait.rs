@@ -36,7 +36,7 @@ pub fn until_at_rest(
     mut hear: impl FnMut(&Link, News),
 ) -> Result<Vec<Status>> {
     let mut known: Vec<Option<Status>> = vec![None; keys.len()];
-    let (mut call_at, mut noticed) = (Instant::now() + FIRST_CALL, None);
+    let (mut call_at, mut noticed, mut is_away) = (Instant::now() + FIRST_CALL, None, false);
     loop {
         let is_open = |at: &usize| known[*at].as_ref().is_none_or(|it| !it.is_settled() || it.save.is_none());
         let busy = (0..keys.len()).find(|at| known[*at].as_ref().is_none_or(|it| !it.is_settled()));
@@ -46,6 +46,7 @@ pub fn until_at_rest(
         ))?;
 
         let (mut changed, mut notice) = (Vec::new(), noticed.clone());
+        let was_away = std::mem::replace(&mut is_away, looked.is_err());
         match looked {
             Ok(looked) => {
                 for (at, status) in asked.iter().copied().zip(looked) {
@@ -65,10 +66,11 @@ pub fn until_at_rest(
                 }
             }
             Err(failure) => {
-                let is_said = noticed.as_ref().is_some_and(|it: &String| it.starts_with("Temporal"));
+                // Workers take a while to find a server that is back.
+                call_at = Instant::now() + NEXT_CALL;
                 notice = noticed
                     .clone()
-                    .filter(|_| is_said)
+                    .filter(|_| was_away)
                     .or(Some(format!("{}; waiting for it", failure.message)));
             }
         }

@@ -143,7 +143,8 @@ impl Crew {
             machine.run(&[&["setup"], setup].concat()).exits(0);
         }
         let mut worker = machine.command(BINARY);
-        worker.args(["worker", "--jobs", "1", "--fleet", &self.address]).args(flags);
+        worker.args(["worker", "--fleet", &self.address]).args(flags);
+        worker.args(["--jobs", "1"].iter().filter(|_| !flags.contains(&"--jobs")));
         worker
             .stdin(Stdio::null())
             .stdout(Stdio::null())

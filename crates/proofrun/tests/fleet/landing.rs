@@ -93,21 +93,6 @@ fn a_save_that_origin_refuses_is_not_paid_for_again() {
 }
 
 #[test]
-fn what_a_worker_sets_up_is_no_part_of_the_change() {
-    let crew = Crew::new(&[("a.work", &adds("a"))]);
-    let worker =
-        |name| crew.start(crew.machine(name), &["--setup-cmd", "echo $WORKER > made-on-$WORKER.txt"], &[]);
-    let first = worker("one");
-    crew.night(0, &["batch", crew.backlog("a")]);
-    drop(first);
-    let _second = worker("two");
-    let night = crew.night(0, &["batch", "../backlog.md", "--land"]);
-    assert_eq!(crew.origin(&["diff", "--name-only", "main^", "main"]), "a.sh\ntests/test_a.sh");
-    let receipt = crew.fleet(&["show", run_of(&night[0]), "--json"]).json();
-    assert_eq!(crate::support::runs::node(&receipt, "check")["attempts"], 1);
-}
-
-#[test]
 fn a_large_file_travels_and_lands_with_its_content() {
     let crew = Crew::new(&[("a.work", &format!("{}; echo content > notes.md", adds("a")))]);
     if !crew.has("git-lfs", "git lfs version") {
@@ -130,4 +115,19 @@ fn a_large_file_travels_and_lands_with_its_content() {
         reader.read("notes.md") == "content\n"
             && crew.origin(&["show", "main:notes.md"]).starts_with("version ")
     );
+}
+
+#[test]
+fn a_commit_that_was_taken_off_the_branch_meanwhile_is_not_brought_back() {
+    let crew = Crew::new(&[("a.work", &adds("a"))]);
+    crew.commit(&[("mistake.md", "oops\n")]);
+    crew.git(&["push", "-q", "origin", "main"]);
+    let _worker = crew.pushing("one", [&pause("pushing", "rewound"), "true"]);
+    crew.night(2, &["batch", crew.backlog("a"), "--land", "--detach"]);
+    crew.wait_for("pushing");
+    crew.git(&["reset", "-q", "--hard", "HEAD^"]);
+    crew.git(&["push", "-q", "--force", "origin", "main"]);
+    crew.touch("rewound");
+    crew.night(0, &["batch", "../backlog.md", "--land"]);
+    assert!(crew.on_origin() == "a" && !crew.repo.join("mistake.md").exists());
 }

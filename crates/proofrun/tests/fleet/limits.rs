@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::crew::Crew;
+use crate::crew::{Crew, pause};
 use crate::support::goals::{adds, verdicts};
 use crate::support::runs::result;
 
@@ -76,4 +76,46 @@ fn a_worker_that_is_logged_out_leaves_and_fails_no_goal() {
     let _second = crew.paying("two", "", &[]);
     assert_eq!(verdicts(&crew.night(0, &["batch", "../backlog.md"])), "passed passed");
     assert_eq!(crew.calls().split(' ').count(), 4);
+}
+
+#[test]
+fn two_backlogs_of_one_name_keep_their_own_budgets() {
+    let crew = crew();
+    crew.night(2, &["batch", crew.backlog("a b"), "--budget-usd", "1", "--detach"]);
+    crew.night(2, &["batch", crew.backlog("c"), "--budget-usd", "50", "--detach"]);
+    let _worker = crew.paying("one", "", &[]);
+    crew.night(0, &["batch", crew.backlog("c")]);
+    assert_eq!(crew.fleet(&["batch", crew.backlog("a b"), "--json"]).exits(2).json()["cost_usd"], 1.0);
+}
+
+#[test]
+fn a_worker_that_cannot_set_up_fails_no_goal() {
+    let crew = crew();
+    // With no build marker, the verify command is not tried before the first node.
+    crew.git(&["rm", "-q", "Makefile"]);
+    crew.commit(&[]);
+    crew.git(&["push", "-q", "origin", "main"]);
+    let _sick = crew.start(
+        crew.machine("sick"),
+        &["--setup-cmd", "[ ! -e $SHARED/full ] || { touch $SHARED/met; exit 1; }"],
+        &[],
+    );
+    crew.touch("full");
+    crew.night(2, &["batch", crew.backlog("a b c"), "--detach"]);
+    crew.wait_for("met");
+    let _well = crew.worker("well");
+    assert_eq!(verdicts(&crew.night(0, &["batch", "../backlog.md"])), "passed passed passed");
+}
+
+#[test]
+fn a_job_that_sat_out_does_not_wait_for_the_others() {
+    let crew = Crew::new(&[
+        ("a.work", &format!("{}; {}", pause("working", "done"), adds("a"))),
+        ("b.work", &adds("b")),
+    ]);
+    let once = "[ ! -e $SHARED/working ] || ! mkdir $SHARED/flaked";
+    let _worker = crew.start(crew.machine("one"), &["--setup-cmd", once], &["--jobs", "2"]);
+    crew.night(2, &["batch", crew.backlog("a"), "--detach"]);
+    crew.wait_for("working");
+    crew.fleet(&["batch", crew.backlog("b")]).exits(0).says("--setup-cmd exited 1");
 }

@@ -7,9 +7,11 @@ mod crew;
 #[path = "../cli/support/mod.rs"]
 mod support;
 
+mod edits;
 mod goals;
 mod landing;
 mod limits;
 mod losses;
+mod moving;
 mod recording;
 mod trust;

@@ -35,7 +35,7 @@ pub fn run(args: &InboxArgs, context: &Context) -> Result {
     let mut link = args.fleet.address.as_ref().map(|address| Link::open(context, address)).transpose()?;
     if !args.dismiss.is_empty() {
         let ids = match &mut link {
-            Some(link) => steer::dismiss(link, &args.dismiss, context)?,
+            Some(link) => steer::dismiss(link, &args.dismiss)?,
             None => {
                 let dirs = args
                     .dismiss
