@@ -186,7 +186,8 @@ fn strip(event: &mut Event) {
     }
 }
 
-/// The objects and folders that a stripped event names. They become arguments of git.
+/// The objects and folders that a stripped event names. They become arguments of git. Every kind is listed, so
+/// that a new one cannot travel unseen.
 fn named_by(event: &Event) -> (Vec<&String>, Vec<&Place>) {
     let (mut objects, mut places) = (Vec::new(), Vec::new());
     match event {
@@ -205,10 +206,44 @@ fn named_by(event: &Event) -> (Vec<&String>, Vec<&Place>) {
                 Ending::Landed { commit, .. } => objects.push(commit),
                 Ending::Asks { tree, .. } => objects.extend(tree),
                 Ending::HostsChanged { files } => places.extend(files.keys()),
-                _ => {}
+                Ending::Passed { .. }
+                | Ending::Planned { .. }
+                | Ending::Behind { .. }
+                | Ending::Failed(_)
+                | Ending::Unstated { .. }
+                | Ending::Stalled { .. }
+                | Ending::Limited { .. }
+                | Ending::Overloaded { .. }
+                | Ending::Stale { .. }
+                | Ending::Stopped
+                | Ending::Lost
+                | Ending::Rejected { .. }
+                | Ending::Unknown => {}
             }
         }
-        _ => {}
+        Event::LegStarted { .. }
+        | Event::LegEnded { .. }
+        | Event::TurnEnded { .. }
+        | Event::TurnStarted { .. }
+        | Event::AttemptStarted { .. }
+        | Event::NodePassed { .. }
+        | Event::NodeFailed { .. }
+        | Event::NodeSkipped { .. }
+        | Event::NodeRetried { .. }
+        | Event::NodeWaiting { .. }
+        | Event::LoopFired { .. }
+        | Event::RepairTakenBack { .. }
+        | Event::CheckpointAutoDecided { .. }
+        | Event::LimitReached { .. }
+        | Event::CheckLapsed { .. }
+        | Event::AnswerRefused { .. }
+        | Event::ShipAsked { .. }
+        | Event::ShipBegun { .. }
+        | Event::ShipPutOff { .. }
+        | Event::Amended { .. }
+        | Event::Dismissed { .. }
+        | Event::Undone { .. }
+        | Event::Unknown => {}
     }
     (objects, places)
 }

@@ -38,6 +38,7 @@ pub(crate) enum Landed {
     Yes,
     /// The branch is no longer at the commit's parent.
     Moved,
+    Gone,
     Refused(String),
 }
 
@@ -136,7 +137,8 @@ impl Shelf {
                     return Ok(Landed::Refused(error.to_string()));
                 }
                 Some(tip) if tip == parent => return Err(error),
-                Some(_) | None => return Ok(Landed::Moved),
+                Some(_) => return Ok(Landed::Moved),
+                None => return Ok(Landed::Gone),
             }
         }
     }

@@ -89,6 +89,7 @@ impl Task<'_> {
         Ok(match shelf.land(self.target()?, [parent, commit])? {
             Landed::Yes => Merge::Done(None),
             Landed::Moved => Merge::Moved,
+            Landed::Gone => return Err(Obstacle::BranchGone(self.target()?.into()).into()),
             Landed::Refused(why) => return Err(Fault::quoting(why)),
         })
     }

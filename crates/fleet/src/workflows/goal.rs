@@ -122,8 +122,7 @@ impl Goal {
 }
 
 fn now(ctx: &Context) -> u64 {
-    let since = ctx.workflow_time().into_iter().flat_map(|time| time.duration_since(UNIX_EPOCH));
-    since.map(|it| it.as_secs()).sum()
+    ctx.workflow_time().unwrap_or(UNIX_EPOCH).duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs())
 }
 
 /// Brings the memo up to date.
@@ -206,7 +205,8 @@ async fn leg(ctx: &Context, task: Task, has_turn: bool) -> WorkflowResult<Durati
             news = ctx.wait_condition(|it: &Goal| it.heard != heard) => news?,
         }
     };
-    let (outcome, now) = (ended.into_iter().next(), now(ctx));
+    // An activity fails only by silence, or by being called off before a worker took it.
+    let (outcome, now) = (ended.ok(), now(ctx));
     let pause = ctx.state_mut(|it| it.course.end(outcome, now));
     let Course { status, leg, usage, .. } = ctx.state(|it| it.course.clone());
     if let Some(budget) = status.budget {

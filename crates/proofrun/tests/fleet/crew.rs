@@ -168,9 +168,8 @@ impl Crew {
 
     /// A command with `--fleet`, typed in `clone`. The bound only keeps a broken test from hanging.
     pub fn typed_in(&self, clone: &Sandbox, args: &[&str]) -> Output {
-        let mut command = clone.command("sh");
-        let bounded = r#""$@" & job=$!; (sleep 200; kill $job) >/dev/null 2>&1 & wait $job; code=$?; kill $!; exit $code"#;
-        finish(command.args(["-c", bounded, "sh", BINARY]).args(args).args(["--fleet", &self.address]), "")
+        let bounded = ["-e", "alarm 200; exec @ARGV", BINARY];
+        finish(clone.command("perl").args(bounded).args(args).args(["--fleet", &self.address]), "")
     }
 
     pub fn fleet(&self, args: &[&str]) -> Output {

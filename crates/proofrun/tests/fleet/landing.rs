@@ -131,3 +131,12 @@ fn a_commit_that_was_taken_off_the_branch_meanwhile_is_not_brought_back() {
     crew.night(0, &["batch", "../backlog.md", "--land"]);
     assert!(crew.on_origin() == "a" && !crew.repo.join("mistake.md").exists());
 }
+
+#[test]
+fn a_branch_that_was_deleted_meanwhile_is_not_made_again() {
+    let crew = Crew::new(&[("a.work", &adds("a"))]);
+    let _worker = crew.pushing("one", ["git -C $SHARED/origin.git branch -m main trunk", "true"]);
+    let night = crew.night(2, &["batch", crew.backlog("a"), "--land"]);
+    assert!(night[0]["next_action"].as_str().unwrap().contains("It has not landed"), "{night:?}");
+    assert_eq!(crew.origin(&["branch", "--format=%(refname:short)"]), "trunk");
+}
