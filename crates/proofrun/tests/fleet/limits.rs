@@ -49,12 +49,13 @@ fn limited(seconds: u32) -> String {
 #[test]
 fn a_usage_limit_holds_back_its_worker_and_no_goal() {
     let crew = crew();
-    let _held = crew.paying("one", &limited(3600), &[]);
+    let held = crew.paying("one", &limited(3600), &[]);
     crew.night(2, &["batch", crew.backlog("a b c"), "--land", "--detach"]);
     crew.wait_for("limited");
     let _free = crew.paying("two", "", &[]);
     assert_eq!(verdicts(&crew.night(0, &["batch", "../backlog.md", "--land"])), "passed+ passed+ passed+");
     assert_eq!(crew.beside("limited"), "one\n");
+    assert!(held.machine.beside("log").contains("A usage limit was met; taking no new goal for 3"));
 }
 
 #[test]
