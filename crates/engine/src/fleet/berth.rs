@@ -39,7 +39,7 @@ impl Berth {
         for _ in 0..PATIENCE {
             create_private_dir(&all).map_err(at(&all))?;
             let one = Lock::wait(&all.with_extension("lock"))?;
-            for other in entries(&all) {
+            for other in entries(&all).into_iter().filter(|it| it.is_dir()) {
                 if let Some(_left) = Lock::take(&other.join("lock"))? {
                     let _ = clear(repo, &other);
                 }

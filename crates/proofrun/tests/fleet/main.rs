@@ -13,5 +13,6 @@ mod landing;
 mod limits;
 mod losses;
 mod moving;
+mod real_agents;
 mod recording;
 mod trust;
