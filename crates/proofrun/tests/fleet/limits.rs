@@ -39,11 +39,9 @@ fn a_worker_that_cannot_count_dollars_makes_no_call_under_a_budget() {
 
 /// Shell that ends a call with a usage limit that resets in so many seconds.
 fn limited(seconds: u32) -> String {
-    let words = format!("Claude AI usage limit reached|$(($(date +%s) + {seconds}))");
-    format!(
-        "echo $WORKER >> $SHARED/limited\n{}\nexit 1",
-        result(json!({"is_error": true, "result": words, "total_cost_usd": 0}))
-    )
+    let event = r#"{type: "rate_limit_event", rate_limit_info: {status: "rejected", resetsAt: (now + $ahead | floor)}}"#;
+    let end = result(json!({"is_error": true, "result": "usage limit reached", "total_cost_usd": 0}));
+    format!("echo $WORKER >> $SHARED/limited; jq -cn --argjson ahead {seconds} '{event}'\n{end}\nexit 1")
 }
 
 #[test]
